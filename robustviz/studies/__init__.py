@@ -1,0 +1,1 @@
+"""Experiments and applications built on the estimators."""
