@@ -1,0 +1,150 @@
+"""The filters of Li's talk, and the tuned ones, as scikit-learn estimators."""
+
+from sklearn.utils import check_random_state
+
+from robustviz.estimators.base import Entry, Estimator, Seed, checked_eps, checked_sigma
+from robustviz.filtering.bounded import BoundedRule, widest_sigma
+from robustviz.filtering.covariance import filter_covariance
+from robustviz.filtering.gaussian import GaussianRule
+from robustviz.filtering.loop import run_filter
+from robustviz.filtering.spectral import estimate_sigma
+from robustviz.filtering.tuned import filter_mean
+from robustviz.moments import Rows
+from robustviz.records import Matrix, Stop, Trace
+
+
+class Filter(Estimator):
+    """After `fit`: `location_`, `support_` (rows kept), `trace_` and `certified_`.
+
+    `certified_` says that the last probe found nothing suspicious. That bounds the error; it
+    does not say that the kept rows are clean. `max_steps` limits the number of cuts.
+    """
+
+    def _fit(self, data: Matrix) -> None:
+        self.trace_ = self._filter(Rows(data))
+        self.location_ = self.trace_.estimate
+        self.support_ = self.trace_.kept
+        self.certified_ = self.trace_.stop is Stop.CERTIFIED
+
+    def _filter(self, rows: Rows) -> Trace:
+        raise NotImplementedError
+
+
+class TunedFilter(Filter):
+    """A robust mean that needs neither ε nor the good rows' standard deviation `sigma`."""
+
+    def __init__(
+        self, sigma: float | None = None, max_steps: int | None = None, random_state: Seed = None
+    ) -> None:
+        self.sigma, self.max_steps, self.random_state = sigma, max_steps, random_state
+
+    def _filter(self, rows: Rows) -> Trace:
+        return filter_mean(rows.data, checked_sigma(self.sigma), self.max_steps)
+
+
+class BoundedFilter(Filter):
+    """The slide's filter. `removal` is "random", or "weights" to down-weight instead."""
+
+    def __init__(
+        self,
+        sigma: float | None = None,
+        removal: str = "random",
+        max_steps: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.sigma, self.removal = sigma, removal
+        self.max_steps, self.random_state = max_steps, random_state
+
+    def _filter(self, rows: Rows) -> Trace:
+        if self.removal not in ("random", "weights"):
+            raise ValueError(f'removal must be "random" or "weights": got {self.removal!r}')
+        rng = check_random_state(self.random_state) if self.removal == "random" else None
+        rule = BoundedRule(checked_sigma(self.sigma) or widest_sigma(rows), rng)
+        return run_filter(rows, rule, max_steps=self.max_steps)
+
+
+class GaussianFilter(Filter):
+    """The published filter for N(μ, σ²I) with a known share `eps` of bad rows."""
+
+    def __init__(
+        self,
+        eps: float | None = None,
+        sigma: float | None = None,
+        max_steps: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.eps, self.sigma = eps, sigma
+        self.max_steps, self.random_state = max_steps, random_state
+
+    def _filter(self, rows: Rows) -> Trace:
+        eps, sigma = checked_eps(self.eps), checked_sigma(self.sigma) or estimate_sigma(rows)
+        return run_filter(rows, GaussianRule(eps, sigma), max_steps=self.max_steps)
+
+
+class CovarianceFilter(Filter):
+    """A robust mean and `covariance_` that need neither ε nor a scale."""
+
+    def __init__(self, max_steps: int | None = None, random_state: Seed = None) -> None:
+        self.max_steps, self.random_state = max_steps, random_state
+
+    def declines(self, n: int, d: int) -> str | None:
+        return "needs more rows than columns" if n <= d else None
+
+    def _filter(self, rows: Rows) -> Trace:
+        trace = filter_covariance(rows, self.max_steps)
+        self.covariance_ = rows.covariance
+        return trace
+
+
+ENTRIES = (
+    Entry(
+        name="filter",
+        label="Tuned filter",
+        estimator=TunedFilter,
+        estimates="location",
+        assumes="Bell-shaped good rows; fastest when they are spherical.",
+        guarantee="None proved. A certified stop bounds the error by the fundamental lemma.",
+        cost="One covariance, then O(nd + d³) a step",
+        reference="The meta-algorithm of Li's talk",
+        departures="Stops at the eigenvalue that clean rows give by chance, so it needs no ε. "
+        "Removes the excess over a fitted bell, not a tail. Whitens rows that are not spherical.",
+        replays=True,
+    ),
+    Entry(
+        name="filter-bounded",
+        label="The slide's filter (λ ≤ 9)",
+        estimator=BoundedFilter,
+        estimates="location",
+        assumes="Good rows with covariance at most σ²I.",
+        guarantee="Error O(σ√ε), whatever the dimension.",
+        cost="One covariance, then O(nd + d³) a step; O(nd²) a step with weights",
+        reference="Li's talk; Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
+        departures="Estimates σ if it is not given. Never keeps under half of the rows.",
+        replays=True,
+    ),
+    Entry(
+        name="filter-gaussian",
+        label="Gaussian filter, as published",
+        estimator=GaussianFilter,
+        estimates="location",
+        assumes="Good rows from N(μ, σ²I), and a known ε.",
+        guarantee="Error O(σε√log(1/ε)), whatever the dimension.",
+        cost="One covariance, then O(nd + d³) a step",
+        reference="Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
+        departures="Estimates σ if it is not given. Never keeps under half of the rows.",
+        needs=("eps",),
+        replays=True,
+    ),
+    Entry(
+        name="filter-covariance",
+        label="Tuned covariance filter",
+        estimator=CovarianceFilter,
+        estimates="covariance",
+        assumes="Bell-shaped good rows with any covariance, and several rows a column.",
+        guarantee="None proved. A stop means that no direction found tells the rows from a bell.",
+        cost="O(nd²) a step",
+        reference="The meta-algorithm of Li's talk, with projection pursuit as its probe",
+        departures="Searches single directions and the radius, not all quadratic forms.",
+        replays=True,
+    ),
+)

@@ -1,0 +1,1 @@
+"""One filter loop and its rules."""

@@ -1,0 +1,99 @@
+"""The tuned mean filter. It needs neither ε nor a scale."""
+
+import numpy as np
+
+from robustviz.filtering.bell import Excess, find_excess, fit_bell
+from robustviz.filtering.covariance import MIN_BELL_SHARE, MIN_EVIDENCE, filter_covariance
+from robustviz.filtering.far import FarRowsRule
+from robustviz.filtering.loop import run_filter
+from robustviz.filtering.spectral import top_eigenvector_probe
+from robustviz.moments import Rows, eigenpairs
+from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace, Vector
+
+# The eigenvalue has already shown that something is there, so a cut needs little more evidence.
+CUT_EVIDENCE = 3.0
+# A bell of width σ is trusted unless it holds under this share of a free bell's rows. Lower cuts
+# more of a close attack, and more of a direction in which the good rows are simply wider.
+SPHERE_TRUST = 0.8
+# Eigenvalues this many times beyond the range of spherical rows are plainly not spherical.
+PLAINLY = 1.3
+# Whitening needs this many rows a column.
+ROWS_TO_WHITEN = 3
+
+
+def noise_edge(n: float, d: int) -> float:
+    """The top eigenvalue of n rows of N(0, I): Marchenko–Pastur plus 3 Tracy–Widom units."""
+    root = np.sqrt(n) + np.sqrt(d)
+    return float((root**2 + 3 * root * (n**-0.5 + d**-0.5) ** (1 / 3)) / n)
+
+
+class TunedRule:
+    """For good rows with covariance σ²I, whose radii vary as `opening` found."""
+
+    algorithm = Algorithm(
+        probe="Take the mean μ and the top eigenpair (λ, v) of the covariance",
+        stop="If clean rows would give λ by chance, output μ",
+        cut="Otherwise remove the rows in excess of the largest bell that fits along v",
+    )
+
+    def __init__(self, opening: FarRowsRule, sigma: float | None = None) -> None:
+        self.tail, self.sigma = opening.tail, sigma
+        self.spherical = True
+
+    def probe(self, rows: Rows) -> Probe:
+        values, vectors = eigenpairs(rows.covariance)
+        # Rows of unequal length count as fewer rows.
+        n, d = rows.total / np.exp(4 * self.tail**2), len(values)
+        bound = noise_edge(n, d)
+        sigma = self.sigma or _bulk_sigma(values, rows.total)
+        if self.sigma is None and values[0] <= bound * sigma**2:
+            sigma = min(sigma, self._sigma_under_excess(rows, vectors))
+        floor = max(2 - np.sqrt(bound), 0) ** 2
+        low, high = values[[-1, 0]] / sigma**2
+        self.spherical = bool(floor / PLAINLY <= low + 1e-9 and high <= PLAINLY * bound)
+        return top_eigenvector_probe(rows, values, vectors, sigma, bound)
+
+    def cut(self, rows: Rows, probe: Probe) -> Excess | None:
+        ordered = np.sort(rows.scores(probe.score)[rows.kept])
+        bell = fit_bell(ordered, self.tail)
+        if bell.scale > 1:
+            narrow = fit_bell(ordered, self.tail, max_scale=1.0)
+            bell = narrow if narrow.count >= SPHERE_TRUST * bell.count else bell
+        excess = find_excess(ordered, bell)
+        convincing = excess.evidence > CUT_EVIDENCE and bell.count >= MIN_BELL_SHARE * len(ordered)
+        return excess if convincing else None
+
+    def _sigma_under_excess(self, rows: Rows, vectors: Matrix) -> float:
+        """σ from the top direction's bell, if rows plainly stand above it.
+
+        In a few dimensions an attack can raise every eigenvalue, and the middle one with them.
+        """
+        ordered = np.sort(rows.some(5000) @ vectors[:, 0])
+        bell = fit_bell(ordered, self.tail)
+        attacked = find_excess(ordered, bell).evidence > MIN_EVIDENCE + len(vectors)
+        if attacked and bell.count >= MIN_BELL_SHARE * len(ordered):
+            return float(bell.scale * np.exp(self.tail**2))
+        return np.inf
+
+
+def _bulk_sigma(values: Vector, n: float) -> float:
+    """σ from the middle of the spectrum, which an attack along a few directions leaves alone."""
+    d = len(values)
+    rank = int(min(d, max(n - 1, 1)))
+    middle = values[rank // 2]
+    # The Marchenko–Pastur median is close to 1 − ratio/3 of its mean.
+    variance = middle / (1 - rank / (3 * max(n, d))) * min(1, n / d)
+    return float(np.sqrt(variance if variance > 1e-12 * values[0] else values.mean()) or 1.0)
+
+
+def filter_mean(data: Matrix, sigma: float | None = None, max_steps: int | None = None) -> Trace:
+    """Filter along top eigenvectors; start again with whitening if the rows are not spherical."""
+    rows = Rows(data)
+    opening = FarRowsRule(rows)
+    rule = TunedRule(opening, sigma)
+    trace = run_filter(rows, opening, rule, max_steps=max_steps)
+    n, d = data.shape
+    settled = rule.spherical and trace.stop is not Stop.MAJORITY
+    if settled or trace.stop is Stop.STEP_LIMIT or n < ROWS_TO_WHITEN * d:
+        return trace
+    return filter_covariance(Rows(data), max_steps)
