@@ -1,0 +1,177 @@
+"""Text files: finding the separator and cutting the lines into cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import dropwhile, islice
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from robustviz.tables import limits
+from robustviz.tables.grid import gather, make_grid
+from robustviz.tables.layout import Layout, find_layout, take_head
+from robustviz.tables.records import SEPARATORS, Grid, ReadOptions, Record, TableError
+from robustviz.tables.spelling import is_number
+from robustviz.tables.wording import quoted
+
+# Unrestricted, the detector takes a Western table that is mostly digits for something exotic.
+USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SAMPLE_BYTES = 256_000
+# Spaces also stand inside cells, so they must fit clearly better than a real separator.
+SPACE_HANDICAP = 0.2
+# Larger blocks mean fewer, longer arrays, and each must hold the longest line.
+BLOCK_BYTES = 4_000_000
+
+
+def split_text(raw: bytes, options: ReadOptions) -> Grid:
+    """Cut a text file into cells, working out whichever options are not given."""
+    text, encoding = _as_utf8(raw, options.encoding)
+    _refuse_other_formats(text)
+    separator = options.separator or _find_separator(text)
+    layout = find_layout(_records(text, separator), options.header_line)
+    if _has_row_names(text, layout):
+        layout = replace(layout, names=["", *layout.names])
+    body = _split_regular(text, separator, layout)
+    if body is None:
+        records = dropwhile(lambda row: row.line < layout.first_line, _records(text, separator))
+        body = gather(records, layout)
+    options = replace(options, separator=separator, encoding=encoding)
+    return make_grid(*body, layout, options, ends_mid_line=not text.endswith((b"\n", b"\r")))
+
+
+def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None and raw.isascii() and b"\0" not in raw:
+        return raw, "utf_8"  # saves two copies of a large file
+    match = charset_normalizer.from_bytes(
+        raw,
+        cp_isolation=[encoding] if encoding else USUAL_ENCODINGS,
+        threshold=10.0,  # a table is not prose: no share of symbols rules an encoding out
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
+        raise TableError(f"The file is not text in {tried}. If it is a table, set its encoding.")
+    return str(match).lstrip("\ufeff").encode(), match.encoding
+
+
+def _refuse_other_formats(text: bytes) -> None:
+    start = text[:SAMPLE_BYTES]
+    if len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50:
+        raise TableError("The file holds binary data, not a table. Save it as CSV or xlsx.")
+    if re.match(rb'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*\[)', start):
+        raise TableError("The file holds JSON, not a table. Save it as CSV or xlsx.")
+    if re.match(rb"\s*<(\?xml|!doctype|html|table)", start, re.IGNORECASE):
+        raise TableError("The file holds HTML or XML, not a table. Save it as CSV or xlsx.")
+
+
+def _lines(text: bytes) -> Iterator[str]:
+    # Only a sample's last character can be cut in half.
+    return io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", errors="ignore", newline="")
+
+
+def _records(text: bytes, separator: str, check_quotes: bool = True) -> Iterator[Record]:
+    pending: list[str] = []
+
+    def source() -> Iterator[str]:
+        for typed in _lines(text):
+            if typed.count(separator) > 10 * limits.MAX_COLUMNS:
+                limits.check_shape(1, typed.count(separator) + 1)
+            pending.append(typed)
+            yield typed.replace("\t", " ").strip() + "\n" if separator == " " else typed
+
+    line = 1
+    try:
+        for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
+            if check_quotes and (len(pending) > 1 or pending[0].count('"') % 2):
+                _check_quotes(pending, separator, line)
+            yield Record(line, cells)
+            line += len(pending)
+            pending.clear()
+    except csv.Error:
+        raise limits.cell_too_long(line) from None
+
+
+def _check_quotes(lines: list[str], separator: str, line: int) -> None:
+    """A stray quote swallows the rows below it, so a cell that spans lines must close properly."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise TableError(
+            f"Line {line} opens a quote that is not closed. Close it or remove it; "
+            "if that is the last line, the file may have been cut off."
+        ) from None
+
+
+def _find_separator(text: bytes) -> str:
+    sample = text[:SAMPLE_BYTES]
+    if declared := re.match(rb'"?sep=([ -~\t])"?[,;\t]*[\r\n]', sample):
+        return declared[1].decode()
+    lines = [line.strip() for line in islice(_lines(sample), 100) if line.strip()]
+    if len(lines) > 1 and not re.search("[,;\t|]", lines[0]) and all(map(is_number, lines[1:])):
+        return ";"  # a single column, whose commas and spaces belong to its numbers
+    return max(SEPARATORS.values(), key=lambda separator: _fit(sample, separator))
+
+
+def _fit(sample: bytes, separator: str) -> float:
+    """The right separator gives rows of one width, and cells that are numbers."""
+    try:
+        head = take_head(islice(_records(sample, separator, check_quotes=False), 100))
+    except TableError:
+        return 0.0
+    widths = Counter(len(record.cells) for record in head if len(record.cells) > 1)
+    if not widths:
+        return 0.0
+    regular = max(widths.values()) / len(head)
+    cells = [cell for record in head for cell in record.cells[:50] if cell.strip()]
+    numeric = sum(map(is_number, cells)) / max(len(cells), 1)
+    unsplit = sum(bool(re.search("[;\t]", cell)) for cell in cells) / max(len(cells), 1)
+    fit = regular * (1 + numeric - unsplit)
+    return fit - SPACE_HANDICAP if separator == " " else fit
+
+
+def _has_row_names(text: bytes, layout: Layout) -> bool:
+    """R's write.table quotes the names and the row labels, and gives the labels no name."""
+    if not layout.names or layout.width != len(layout.names) + 1:
+        return False
+    top = list(islice(_lines(text), layout.header_line - 1, layout.first_line))
+    ends_in_a_cell = top[-1].strip(" \r\n")[-1] not in ",;\t|"
+    return top[0].startswith('"') and top[-1].startswith('"') and ends_in_a_cell
+
+
+def _split_regular(
+    text: bytes, separator: str, layout: Layout
+) -> tuple[list[pa.ChunkedArray], np.ndarray] | None:
+    """Arrow's parser, ten times as fast; None unless each line is one row of the usual width."""
+    start = sum(len(line.encode()) for line in islice(_lines(text), layout.first_line - 1))
+    has_quotes = text.find(b'"', start) >= 0
+    if separator == " " or not separator.isascii() or layout.width < len(layout.names):
+        return None
+    if has_quotes and text.find(f'{separator} "'.encode(), start) >= 0:
+        return None
+    line_ends = text.count(b"\n" if b"\n" in text else b"\r", start)
+    limits.check_shape(line_ends, layout.width)
+    names = [str(column) for column in range(layout.width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(text).slice(start),
+            arrow_csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if has_quotes:
+        last_line = text[text.rstrip(b"\r\n").rfind(b"\n") + 1 :]
+        if len(table) != line_ends + (not text.endswith((b"\n", b"\r"))):
+            return None
+        if last_line.count(b'"') % 2:
+            return None
+    return table.columns, np.arange(len(table)) + layout.first_line
