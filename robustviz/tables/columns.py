@@ -16,14 +16,14 @@ from robustviz.tables.wording import listed, quoted
 SAMPLE_CELLS = 20_000
 # Cells, spread over a column, that can show it to be text without reading all of it.
 GLANCE = 200
-# A text column with this share of numbers was probably meant to be numeric, which is worth a note.
-NOTABLE_SHARE = 0.2
+# With a smaller share of numbers a column is plainly text; with more it is worth a note if it is.
+TEXT_SHARE = 0.2
 EXACT_INTEGERS = 2.0**53
 
 
 def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
     """The grid as a frame, with the decimal mark that it uses and notes on what was read how."""
-    reader = _ColumnReader(grid, grid.options.decimal or _find_decimal(grid.cells))
+    reader = _ColumnReader(grid, grid.options.decimal or grid.decimal or _find_decimal(grid.cells))
     columns = {name: reader.read(name) for name in grid.cells.column_names}
     notes = [
         note.format(listed("column", [quoted(name) for name in names]))
@@ -79,7 +79,7 @@ class _ColumnReader:
         values = self._plain(texts)
         if values is not None:
             return self._whole_or_code(name, texts, values)
-        if np.mean([is_number(cell) for cell in _sample(texts.drop_null(), GLANCE)]) < 0.1:
+        if np.mean([is_number(cell) for cell in _sample(texts.drop_null(), GLANCE)]) < TEXT_SHARE:
             return _as_text(column)
         return self._dressed(name, texts)
 
@@ -93,14 +93,11 @@ class _ColumnReader:
         filled = pc.is_valid(texts).to_numpy()
         readable = spelled.fits["."] | spelled.fits[","] | spelled.infinite
         if 2 * readable.sum() <= filled.sum():
-            if np.mean([is_number(cell) for cell in _sample(texts.drop_null(), GLANCE)]) >= (
-                NOTABLE_SHARE
-            ):
-                cell = self._cell(name, int((filled & ~readable).argmax()))
-                self.notes.append(
-                    f"Column {quoted(name)} stays text: many of its cells are not numbers "
-                    f"in one unit, such as {cell}."
-                )
+            cell = self._cell(name, int((filled & ~readable).argmax()))
+            self.notes.append(
+                f"Column {quoted(name)} stays text: many of its cells are not numbers "
+                f"in one unit, such as {cell}."
+            )
             return _as_text(self.grid.cells[name])
         decimal = self._decimal_of(name, spelled)
         values = spelled.values(decimal)

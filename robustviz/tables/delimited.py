@@ -46,24 +46,41 @@ def split_text(raw: bytes, options: ReadOptions) -> Grid:
 
 
 def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding is None and raw.isascii() and b"\0" not in raw:
+    if encoding is None and raw.isascii():
         return raw, "utf_8"  # saves two copies of a large file
-    match = charset_normalizer.from_bytes(
+    try:
+        encoding = encoding or _find_encoding(raw)
+        return raw.decode(encoding).lstrip("\ufeff").encode(), encoding
+    except LookupError:
+        raise TableError(f"There is no text encoding called {quoted(encoding)}.") from None
+    except UnicodeError:
+        raise TableError(f"The file is not text in the encoding {quoted(encoding)}.") from None
+
+
+def _find_encoding(raw: bytes) -> str:
+    matches = charset_normalizer.from_bytes(
         raw,
-        cp_isolation=[encoding] if encoding else USUAL_ENCODINGS,
+        cp_isolation=USUAL_ENCODINGS,
         threshold=10.0,  # a table is not prose: no share of symbols rules an encoding out
         preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
-        raise TableError(f"The file is not text in {tried}. If it is a table, set its encoding.")
-    return str(match).lstrip("\ufeff").encode(), match.encoding
+    )
+    if not matches:
+        raise TableError(
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is a table, set its encoding."
+        )
+    # Text is never valid UTF-8 by chance, however unlike a language it looks.
+    match = min(matches, key=lambda match: match.encoding != "utf_8")
+    return "utf_8_sig" if match.encoding == "utf_8" and match.bom else match.encoding
 
 
 def _refuse_other_formats(text: bytes) -> None:
     start = text[:SAMPLE_BYTES]
-    if len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50:
-        raise TableError("The file holds binary data, not a table. Save it as CSV or xlsx.")
+    controls = len(re.findall(rb"[\x01-\x08\x0e-\x19]", start))
+    if controls > len(start) / 50 or start.count(b"\0") > len(start) / 4:
+        raise TableError(
+            "The file holds binary data, not a table. If it is text, set its encoding."
+        )
     if re.match(rb'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*\[)', start):
         raise TableError("The file holds JSON, not a table. Save it as CSV or xlsx.")
     if re.match(rb"\s*<(\?xml|!doctype|html|table)", start, re.IGNORECASE):

@@ -198,12 +198,12 @@ def _unit_rows(data: list[Record], numeric: list[int]) -> list[Record]:
     if len(data) < 2:
         return []
     cells = [cell.strip() for cell in _pick(data[0], numeric)]
-    words = [cell for cell in cells if is_word(cell)]
+    words = [cell for cell in cells if is_word(cell) or re.fullmatch("-+", cell)]
     if not words or any(map(is_number, cells)):
         return []
-    # "pending, pending" beside a name is a row of data that has no readings yet.
+    # "pending, pending" beside a label is a row of data that has no readings yet.
     has_label = len(_filled(data[0])) > sum(map(bool, cells))
-    marked = all(re.fullmatch(r"[(\[].*[)\]]|[-=:]+", word) for word in words)
+    marked = all(re.fullmatch(r"[(\[].*[)\]]|[-=:]{3,}", word) for word in words)
     return data[:1] if marked or len(set(words)) > 1 or (len(words) > 1 and not has_label) else []
 
 

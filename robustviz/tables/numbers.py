@@ -49,6 +49,9 @@ def matches(texts: pa.ChunkedArray, pattern: str) -> np.ndarray:
 def without_gaps(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells trimmed, with a null for each way of writing that a value is missing."""
     texts = pc.utf8_trim_whitespace(texts)
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        full_width = matches(texts, "^[０-９．，＋－％]+$")
+        texts = pc.if_else(full_width, pc.utf8_normalize(texts, "NFKC"), texts)
     missing = pc.is_in(pc.ascii_lower(texts), pa.array(spelling.MISSING))
     return pc.if_else(missing, _NO_TEXT, texts)
 

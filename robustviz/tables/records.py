@@ -53,6 +53,8 @@ class Grid:
     options: ReadOptions
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    decimal: str | None = None
+    """The mark with which a workbook's own numbers were written into the cells, if it has any."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,9 @@ def split_workbook(raw: bytes, options: ReadOptions) -> Grid:
     notes = grid.notes
     if others := [quoted(name) for name in names if name != sheet.name]:
         notes = (f"Read the sheet {quoted(sheet.name)}, not {listed('sheet', others)}.", *notes)
-    return replace(grid, notes=notes, sheets=names)
+    top = (value for row in islice(sheet.iter_rows(), HEAD_ROWS) for value in row)
+    has_fractions = any(isinstance(value, float) and not value.is_integer() for value in top)
+    return replace(grid, notes=notes, sheets=names, decimal=decimal if has_fractions else None)
 
 
 def _check_unpacked(raw: bytes) -> None:
@@ -80,11 +82,11 @@ def _choose_sheet(book: CalamineWorkbook, name: str | None) -> CalamineSheet:
         if name not in book.sheet_names:
             offered = listed("sheet", [quoted(name) for name in book.sheet_names])
             raise TableError(f"There is no sheet {quoted(name)}; the workbook has {offered}.")
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
     best, most = None, (-1, False)
     for entry in book.sheets_metadata:
         if entry.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(entry.name)
+            sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
             top = islice(_records(sheet, "."), HEAD_ROWS)
             rows = sum(any(map(is_number, record.cells)) for record in top)
             if rows >= FEWEST_DATA_ROWS:

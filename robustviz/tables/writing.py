@@ -1,0 +1,74 @@
+"""Writing a table back as it was typed, in a form that is safe to open in a spreadsheet."""
+
+import codecs
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from robustviz.tables.grid import unique_names
+from robustviz.tables.records import Table
+from robustviz.tables.spelling import DRESSED_NUMBER, INFINITY
+
+BATCH_CELLS = 1_000_000
+_STARTS_A_FORMULA = r"^\s*[-+=@＝＋－＠]|^[\t\r]"
+_HARMLESS = rf"{DRESSED_NUMBER}|{INFINITY}|^-*$|^-nan$"
+
+
+def csv_chunks(
+    table: Table,
+    *,
+    keep: np.ndarray | None = None,
+    added: pd.DataFrame | None = None,
+    separator: str | None = None,
+) -> Iterator[bytes]:
+    """The table as CSV, piece by piece: the rows in the mask `keep`, then the `added` columns.
+
+    It keeps a file's semicolons and decimal commas, so it opens where the original did.
+    """
+    separator = separator or (";" if table.options.separator == ";" else ",")
+    cells = table.cells
+    if added is not None:
+        extra = [_added_column(added[name], table.options.decimal or ".") for name in added]
+        names = unique_names([*cells.column_names, *added.columns], notes=[])
+        cells = pa.table([*cells.columns, *extra], names=names)
+    if table.kind == "workbook" or table.options.encoding not in (None, "utf_8"):
+        yield codecs.BOM_UTF8  # the file came from Excel, which needs this to see UTF-8
+    yield _lines([pa.array([name]) for name in cells.column_names], separator)
+    rows = max(1, BATCH_CELLS // cells.num_columns)
+    for start in range(0, len(cells), rows):
+        batch = cells.slice(start, rows)
+        if keep is not None:
+            batch = batch.filter(keep[start : start + rows])
+        if len(batch):
+            yield _lines([column.combine_chunks() for column in batch.columns], separator)
+
+
+def _added_column(values: pd.Series, decimal: str) -> pa.Array:
+    if pd.api.types.is_float_dtype(values):
+        return pc.replace_substring(pa.array(values).cast(pa.string()), ".", decimal)
+    return pa.array(values.astype("str"), pa.string())
+
+
+def _lines(columns: list[pa.Array], separator: str) -> bytes:
+    fields = [_field(column, separator) for column in columns]
+    lines = pc.binary_join_element_wise(*fields, separator)
+    text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+    return text[0].as_buffer().to_pybytes() + b"\n"
+
+
+def _field(column: pa.Array, separator: str) -> pa.Array:
+    texts = column.cast(pa.string()).fill_null("")
+    if pc.all(pc.match_substring_regex(texts, r"^-?[0-9.]*$")).as_py():
+        return texts
+    formula = pc.and_not(
+        pc.match_substring_regex(texts, _STARTS_A_FORMULA),
+        pc.match_substring_regex(pc.utf8_trim(texts, " "), _HARMLESS),
+    )
+    texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
+    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    # A spreadsheet set to the other separator would start a new cell at ";=", so that is quoted.
+    needs_quotes = pc.match_substring_regex(texts, rf'["\r\n\t;{separator}]|,\s*[-+=@]')
+    return pc.if_else(needs_quotes, in_quotes, texts)
