@@ -12,13 +12,16 @@ from scipy.special import ndtr, ndtri, xlogy
 from robustviz.records import Vector
 
 # The bell must fit under each of these bins, in its own standard deviations.
-FIT_EDGES = np.arange(-2.5, 2.51, 0.5)
+FIT_EDGES = np.arange(-3, 3.01, 0.5)
 # Excess is sought on these. Finer bins would take rounded values for point masses.
 EXCESS_EDGES = np.r_[-np.inf, np.arange(-12, 12.01, 0.1), np.inf]
 # A stretch is in excess if it holds this many times the expected count. The low ratio sees broad
 # overlaps and forgives a slightly wrong bell; the high ones see spikes and lone far rows.
 EXCESS_RATIOS = np.array([[1.25], [4.0], [100.0]])
-MISFIT_EDGES = np.r_[-np.inf, np.arange(-7, 7.01, 0.25), np.inf]
+# Misfit is counted on these. The tails are lumped, since a search can always pull out one row.
+MISFIT_EDGES = np.r_[-np.inf, np.arange(-3, 3.01, 0.25), np.inf]
+# A bell with fewer of the rows than this does not describe the majority, as on a yes/no column.
+MIN_BELL_SHARE = 0.45
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
 
 
@@ -81,7 +84,8 @@ def fit_bell(ordered: Vector, tail: float = 0.0, max_scale: float = np.inf) -> B
         ordered[(np.minimum(q.ravel(), 0.98) * n).astype(int)] for q in (start, start + width)
     )
     centres, scales = (left + right) / 2, np.minimum((right - left) / 2, max_scale)
-    best = np.where(scales > 0, capacity(centres, scales)[0], 0).argmax()
+    room = np.where(scales > 0, capacity(centres, scales)[0], 0)
+    best = np.lexsort((scales, room))[-1]  # few rows fit many bells: the widest cuts least
     centre, scale = centres[best], scales[best]
     if not scale > 0:
         return Bell(float(centre), 1.0, 0.0, tail)
@@ -96,12 +100,16 @@ def fit_bell(ordered: Vector, tail: float = 0.0, max_scale: float = np.inf) -> B
         plateau = room >= room.max() * (1 - 1 / np.sqrt(n))
         centre, scale = centres[plateau].mean(), scales[plateau].mean()
     room, counts = capacity(np.array([centre]), np.array([scale]))
-    count = min(room[0], np.median(counts / shares))
+    # The room includes an allowance for noise, which the rows really under the bell take back.
+    under = np.minimum(counts, EXCESS_RATIOS[0] * room * shares).sum() / shares.sum()
+    count = min(room[0], under)
     return Bell(float(centre), float(scale), float(count), tail)
 
 
 def find_excess(ordered: Vector, bell: Bell) -> Excess:
     """The stretch of the sorted scores that most surely holds more rows than the bell allows."""
+    if bell.count < MIN_BELL_SHARE * len(ordered):
+        return Excess(bell, 0.0, 0.0, evidence=0.0)
     edges = bell.centre + bell.scale * EXCESS_EDGES
     observed, expected = np.searchsorted(ordered, edges), bell.below(edges)
     # The best stretch for each ratio is the largest rise of this walk.
@@ -127,7 +135,7 @@ def misfit(ordered: Vector, tail: float) -> float:
     return max(float(xlogy(observed, observed / expected).sum() - (expected > 1).sum() / 2), 0.0)
 
 
-def radial_spread(d: int) -> float:
+def _radial_spread(d: int) -> float:
     """The robust standard deviation of log ‖x‖ for d-dimensional Gaussian rows."""
     cube_roots = 1 - 2 / (9 * d) + ndtri([0.25, 0.75]) * np.sqrt(2 / (9 * d))  # Wilson–Hilferty
     return float(1.5 * np.diff(np.log(cube_roots))[0] / (2 * ndtri(0.75)))
@@ -138,7 +146,7 @@ def tail_weight(radii: Vector, d: int) -> float:
     logs = np.log(np.sort(radii[radii > 0]))
     if len(logs) < len(radii) / 2:
         return 0.0
-    bell, gaussian = fit_bell(logs), radial_spread(d)
+    bell, gaussian = fit_bell(logs), _radial_spread(d)
     noise = 1 + 5 / np.sqrt(len(logs))
     heavy = bell.count > 0 and bell.scale > 1.1 * noise * gaussian
     return float(np.sqrt(bell.scale**2 - gaussian**2)) if heavy else 0.0

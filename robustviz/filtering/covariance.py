@@ -1,18 +1,11 @@
 """The tuned filter for good rows of any covariance. It needs neither ε nor a scale."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtr, chdtri, ndtri
 
-from robustviz.filtering.bell import (
-    Excess,
-    find_excess,
-    fit_bell,
-    misfit,
-    radial_spread,
-    tail_weight,
-)
+from robustviz.filtering.bell import Excess, find_excess, fit_bell, misfit, tail_weight
 from robustviz.filtering.far import FarRowsRule, largest
 from robustviz.filtering.loop import run_filter
 from robustviz.filtering.pursuit import pursuit_directions, unit_columns
@@ -22,11 +15,11 @@ from robustviz.records import Algorithm, Matrix, Probe, Score, Trace, Vector
 
 # Rows that the search for directions looks at: this many a column, but at least the minimum.
 SEARCH_ROWS_PER_COLUMN, MIN_SEARCH_ROWS = 100, 5000
+# The search also starts at this many principal axes, where a shifted cluster tends to show.
+PRINCIPAL_STARTS = 2
 # Evidence that an excess needs. A searched direction needs d more, since a search through d
-# dimensions finds about d/2 of evidence in Gaussian rows. Lower cuts clean data more often.
-MIN_EVIDENCE = 12.0
-# A bell with fewer of the rows than this does not describe the majority, as on a yes/no column.
-MIN_BELL_SHARE = 0.45
+# dimensions finds about 0.8 d of evidence in Gaussian rows. Lower cuts clean data more often.
+MIN_EVIDENCE = 15.0
 # The opening cut ignores correlation, so it takes only rows far enough to spoil the whitening.
 OPENING_LENIENCY = 3.0
 MEASURE = "Evidence / what chance gives"
@@ -34,43 +27,32 @@ MEASURE = "Evidence / what chance gives"
 
 @dataclass(frozen=True)
 class Radius:
-    """The Mahalanobis distance, raised to the power that makes it bell-shaped."""
+    """The Mahalanobis distance on a scale where good rows make a bell."""
 
     distance: Distance
-    power: float
+    median: float
+    heavy_tailed: bool
     label: str = "Mahalanobis distance, on a bell-shaped scale"
 
     def __call__(self, data: Matrix) -> Vector:
         return self.transform(self.distance(data))
 
     def transform(self, distances: Vector) -> Vector:
-        return (distances**self.power - 1) / self.power
+        ratio = np.maximum(distances / self.median, 1e-6)
+        if self.heavy_tailed:
+            return np.log(ratio)
+        d = self.distance.metric.shape[1]
+        return ndtri(chdtr(d, ratio**2 * chdtri(d, 0.5)).clip(1e-15, 1 - 1e-15))
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """A score, its sorted values, and the evidence that would convict it."""
+    """A score, the evidence against it, and how much would convict it."""
 
     score: Score
-    ordered: Vector
-    tail: float
+    evidence: float
     needed: float
-
-    @cached_property
-    def misfit(self) -> float:
-        return misfit(self.ordered, self.tail)
-
-    @cached_property
-    def excess(self) -> Excess:
-        return find_excess(self.ordered, fit_bell(self.ordered, self.tail))
-
-    @property
-    def evidence(self) -> float:
-        """One bell must fail to describe all the rows, and a smaller one must show an excess."""
-        if self.misfit <= self.needed:
-            return self.misfit
-        majority = self.excess.bell.count >= MIN_BELL_SHARE * len(self.ordered)
-        return min(self.misfit, self.excess.evidence) if majority else 0.0
+    excess: Excess | None = None
 
 
 class CovarianceRule:
@@ -104,22 +86,27 @@ class CovarianceRule:
 def _suspects(white: Matrix, mean: Vector, whiten: Matrix) -> list[Suspect]:
     """The distinct directions that projection pursuit finds, and the radius."""
     n, d = white.shape
-    radii = np.sqrt(np.vecdot(white, white))
+    radii = np.sort(np.sqrt(np.vecdot(white, white)))
     tail = tail_weight(radii, d)
     searched = white[subsample(n, max(MIN_SEARCH_ROWS, SEARCH_ROWS_PER_COLUMN * d))]
-    directions = pursuit_directions(searched)
+    directions = pursuit_directions(searched, starts=np.eye(d)[:, :PRINCIPAL_STARTS])
     repeats = np.triu(np.abs(directions.T @ directions) > 0.999, 1).any(axis=0)
     directions = directions[:, ~repeats]
-    label = "Position along the least Gaussian direction"
-    suspects = [
-        Suspect(Projection(mean, whiten @ unit, label), scores, tail, MIN_EVIDENCE + d)
-        for unit, scores in zip(directions.T, np.sort(directions.T @ white.T), strict=True)
-    ]
-    if d > 1:
-        # A Gaussian radius is bell-shaped at the power 2/3, and a heavy-tailed one near the log.
-        radius = Radius(Distance(mean, whiten), (2 / 3) / (1 + (tail / radial_spread(d)) ** 2))
-        suspects.append(Suspect(radius, radius.transform(np.sort(radii)), 0.0, MIN_EVIDENCE))
-    return suspects
+
+    suspects = []
+    for unit, ordered in zip(directions.T, np.sort(directions.T @ white.T), strict=True):
+        score = Projection(mean, whiten @ unit, "Position along the least Gaussian direction")
+        # One bell must fail to describe all the rows, and a smaller one must show an excess.
+        evidence, excess = misfit(ordered, tail), None
+        if evidence > MIN_EVIDENCE + d:
+            excess = find_excess(ordered, fit_bell(ordered, tail))
+            evidence = min(evidence, excess.evidence)
+        suspects.append(Suspect(score, evidence, MIN_EVIDENCE + d, excess))
+
+    radius = Radius(Distance(mean, whiten), float(radii[n // 2]) or 1.0, heavy_tailed=tail > 0)
+    ordered = radius.transform(radii)
+    excess = find_excess(ordered, fit_bell(ordered))
+    return [*suspects, Suspect(radius, excess.evidence, MIN_EVIDENCE, excess)]
 
 
 def filter_covariance(rows: Rows, max_steps: int | None = None) -> Trace:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from robustviz.filtering.bell import Excess, find_excess, fit_bell
-from robustviz.filtering.covariance import MIN_BELL_SHARE, MIN_EVIDENCE, filter_covariance
+from robustviz.filtering.covariance import MIN_EVIDENCE, filter_covariance
 from robustviz.filtering.far import FarRowsRule
 from robustviz.filtering.loop import run_filter
 from robustviz.filtering.spectral import top_eigenvector_probe
@@ -60,8 +60,7 @@ class TunedRule:
             narrow = fit_bell(ordered, self.tail, max_scale=1.0)
             bell = narrow if narrow.count >= SPHERE_TRUST * bell.count else bell
         excess = find_excess(ordered, bell)
-        convincing = excess.evidence > CUT_EVIDENCE and bell.count >= MIN_BELL_SHARE * len(ordered)
-        return excess if convincing else None
+        return excess if excess.evidence > CUT_EVIDENCE else None
 
     def _sigma_under_excess(self, rows: Rows, vectors: Matrix) -> float:
         """σ from the top direction's bell, if rows plainly stand above it.
@@ -70,8 +69,7 @@ class TunedRule:
         """
         ordered = np.sort(rows.some(5000) @ vectors[:, 0])
         bell = fit_bell(ordered, self.tail)
-        attacked = find_excess(ordered, bell).evidence > MIN_EVIDENCE + len(vectors)
-        if attacked and bell.count >= MIN_BELL_SHARE * len(ordered):
+        if find_excess(ordered, bell).evidence > MIN_EVIDENCE + len(vectors):
             return float(bell.scale * np.exp(self.tail**2))
         return np.inf
 
