@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from robustviz.estimators import filters
+from robustviz.estimators import classical, filters
 from robustviz.estimators.base import Entry, Estimator
 
 CATALOGUE: dict[str, Entry] = {
-    entry.name: entry for family in (filters,) for entry in family.ENTRIES
+    entry.name: entry for family in (classical, filters) for entry in family.ENTRIES
 }
 
 

@@ -1,0 +1,1 @@
+"""The estimators that came before filters and GANs, as plain functions of a float matrix."""
