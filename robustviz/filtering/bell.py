@@ -119,8 +119,9 @@ def find_excess(ordered: Vector, bell: Bell) -> Excess:
     count = observed[high] - observed[low]
     allowed = EXCESS_RATIOS[0] * np.maximum(expected[high] - expected[low], 1e-12)
     evidence = np.where(count > allowed, xlogy(count, count / allowed) - count + allowed, 0)
-    # The widest stretch is cut whenever it is nearly as sure as a narrower one.
-    best = np.argmax(evidence >= 0.9 * evidence.max())
+    # Thinning spares what the bell has room for, so the widest stretch around the surest is cut.
+    surest = evidence.argmax()
+    best = np.argmax((low <= low[surest]) & (high >= high[surest]))
     return Excess(bell, float(edges[low[best]]), float(edges[high[best]]), float(evidence.max()))
 
 

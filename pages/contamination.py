@@ -1,0 +1,39 @@
+import streamlit as st
+
+from robustviz.figures.hiding import MAX_POINTS, hiding_figure
+from robustviz.metrics import location_error
+from robustviz.studies.hiding import FALSE_ALARMS, look
+from robustviz.ui import address
+from robustviz.ui.frame import frame
+from robustviz.ui.scenario import sample_of, scenario_controls
+
+frame("Contamination", "Slide d from 2 to 500, and watch where the outliers can still be seen.")
+scenario = scenario_controls()
+with st.sidebar.expander("Columns to draw"):
+    pick = "0 picks the column in which the outliers stand out most."
+    across = address.whole_number("Across", "column_x", 0, scenario.d, 0, pick)
+    up = address.whole_number("Up", "column_y", 0, scenario.d, 0, pick)
+address.publish()
+
+sample = sample_of(scenario)
+hiding = look(sample, (across - 1 if across else None, up - 1 if up else None))
+st.plotly_chart(hiding_figure(sample, hiding), height=490, config={"displaylogo": False})
+
+centres = {
+    "Error of the mean": hiding.mean,
+    "Error of the coordinate median": hiding.median,
+    "Error of the clean rows' mean": sample.clean.mean(axis=0),
+}
+for column, (label, centre) in zip(st.columns(3), centres.items(), strict=True):
+    error = location_error(centre, sample.location)
+    column.metric(label, f"{error:,.2f}", help="The distance from the truth, in all d columns.")
+st.caption(
+    f"**{scenario.source.label}.** {scenario.source.about} An outlier “stands out” if it lies "
+    f"beyond {1 - FALSE_ALARMS:.0%} of the clean rows in that view. The scatter plots draw up to "
+    f"{MAX_POINTS:,} rows, and very distant ones are off the axes."
+    + (
+        " Hollow circles are deleted rows: Huber's model can only add."
+        if len(sample.deleted)
+        else ""
+    )
+)

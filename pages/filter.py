@@ -1,0 +1,31 @@
+import streamlit as st
+
+from robustviz.estimators.catalogue import CATALOGUE
+from robustviz.ui import address
+from robustviz.ui.filtering import REMOVALS, explain, filter_run
+from robustviz.ui.frame import frame
+from robustviz.ui.player import player
+from robustviz.ui.scenario import scenario_controls
+
+frame(
+    "Filter",
+    "Bad rows that move the mean must also stretch the covariance. Cut where it is stretched.",
+)
+rules = {name: entry.label for name, entry in CATALOGUE.items() if entry.replays}
+with st.sidebar:
+    rule = address.choice("Rule", "rule", rules, "filter", "When to stop, and what to remove.")
+    removal = "random"
+    if rule == "filter-bounded":
+        how = "Remove each row with probability τ/τmax, or lower its weight by that share."
+        removal = address.choice(
+            "Removal", "removal", REMOVALS, removal, how, st.radio, horizontal=True
+        )
+scenario = scenario_controls()
+
+try:
+    run = filter_run(scenario, rule, removal)
+except ValueError as refusal:
+    st.info(f"{rules[rule]} cannot run on this scenario. {refusal}")
+else:
+    player(run, key="filter", height="max(360px, 100vh - 19.5rem)")
+explain(CATALOGUE[rule])

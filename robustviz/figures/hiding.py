@@ -1,0 +1,116 @@
+"""Where outliers hide: by distance, in a pair of columns, and along the top eigenvectors."""
+
+from typing import Any
+
+import numpy as np
+
+from robustviz.figures import theme
+from robustviz.figures.theme import Figure, Trace, axis, bars, on_panel, points
+from robustviz.moments import subsample
+from robustviz.records import Matrix, Sample, Vector
+from robustviz.studies.hiding import Hiding
+
+MAX_POINTS = 1000
+BINS = 50
+COLUMNS = ((0, 0.27), (0.345, 0.635), (0.71, 1))
+
+
+def hiding_figure(sample: Sample, hiding: Hiding) -> Figure:
+    pair, top = hiding.by_columns.plane, hiding.by_eigenvectors.plane
+    first, second = (f"Column {column + 1}" for column in hiding.columns)
+    views = ((2, pair, first, second), (3, top, "Top eigenvector", "Second eigenvector"))
+    span = visible_span(hiding.distances)
+    traces = _histogram(sample, hiding.distances, span, 1)
+    layout: dict[str, Any] = {
+        "xaxis": axis("Distance from the coordinate median", domain=COLUMNS[0], range=span),
+        "yaxis": axis("Rows"),
+    }
+    for panel, plane, x_name, y_name in views:
+        x, y = (sample.data @ plane).T
+        span, below = visible_span(x), panel + 2
+        traces += cloud(sample, plane, showlegend=panel == 2, **on_panel(panel))
+        traces += _centres(sample, hiding, plane, showlegend=panel == 2, **on_panel(panel))
+        traces += _histogram(sample, x, span, below)
+        across = {"domain": COLUMNS[panel - 1], "range": span}
+        layout |= {
+            f"xaxis{panel}": axis(
+                "", anchor=f"y{panel}", matches=f"x{below}", showticklabels=False, **across
+            ),
+            f"yaxis{panel}": axis(
+                y_name, anchor=f"x{panel}", domain=(0.28, 1), range=visible_span(y)
+            ),
+            f"xaxis{below}": axis(x_name, anchor=f"y{below}", **across),
+            f"yaxis{below}": axis("Rows", anchor=f"x{below}", domain=(0, 0.24)),
+        }
+    margin = {"l": 10, "r": 10, "t": 84, "b": 10}
+    titles = _titles(hiding, any_outliers=bool(sample.is_outlier.any()))
+    return theme.figure(traces, barmode="stack", annotations=titles, margin=margin, **layout)
+
+
+def cloud(sample: Sample, plane: Matrix, **extra: Any) -> list[Trace]:
+    """The same share of the clean, the outlying and the deleted rows, projected on a plane."""
+    shown = subsample(len(sample.data), MAX_POINTS)
+    rows, bad = sample.data[shown], sample.is_outlier[shown]
+    deleted = sample.deleted[subsample(len(sample.deleted), max(bad.sum(), 1))]
+    kinds = ((theme.CLEAN, rows[~bad]), (theme.OUTLIER, rows[bad]), (theme.DELETED, deleted))
+    return [
+        points(role, *(each @ plane).T, legendgroup=role.name, **extra)
+        for role, each in kinds
+        if len(each)
+    ]
+
+
+def visible_span(values: Vector) -> list[float]:
+    """All the values, unless a few lie so far out that the rest would shrink to a dot."""
+    low, high = np.quantile(values, [0.05, 0.95])
+    reach = 1.5 * (high - low) or 1.0
+    low, high = max(values.min(), low - reach), min(values.max(), high + reach)
+    margin = 0.04 * (high - low) or 1.0
+    return [float(low - margin), float(high + margin)]
+
+
+def _centres(sample: Sample, hiding: Hiding, plane: Matrix, **extra: Any) -> list[Trace]:
+    centres = (
+        (theme.TRUTH, sample.location),
+        (theme.MEAN, hiding.mean),
+        (theme.MEDIAN, hiding.median),
+    )
+    return [
+        points(role, *(centre[None] @ plane).T, legendgroup=role.name, **extra)
+        for role, centre in centres
+    ]
+
+
+def _histogram(sample: Sample, values: Vector, span: list[float], panel: int) -> list[Trace]:
+    edges = np.linspace(span[0], span[1], BINS + 1)
+    kinds = ((theme.CLEAN, ~sample.is_outlier), (theme.OUTLIER, sample.is_outlier))
+    return [
+        bars(
+            role,
+            edges,
+            np.histogram(values[rows], edges)[0],
+            legendgroup=role.name,
+            **on_panel(panel),
+        )
+        for role, rows in kinds
+    ]
+
+
+def _titles(hiding: Hiding, any_outliers: bool) -> list[dict[str, Any]]:
+    shares = {
+        "One row at a time": hiding.caught_by_distance,
+        "Two columns at a time": hiding.by_columns.caught,
+        "All rows together": hiding.by_eigenvectors.caught,
+    }
+    place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "center", "yanchor": "bottom"}
+    return [
+        {
+            "text": f"<b>{title}</b><br>"
+            + (f"{share:.0%} of outliers stand out" if any_outliers else ""),
+            "x": sum(domain) / 2,
+            "showarrow": False,
+            "font": {"size": 15},
+            **place,
+        }
+        for (title, share), domain in zip(shares.items(), COLUMNS, strict=True)
+    ]

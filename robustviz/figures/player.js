@@ -1,0 +1,95 @@
+// Draws figures in the page's own text colour, and steps through an Animation (animation.py).
+
+function draw(Plotly, element, figure) {
+  const style = getComputedStyle(element);
+  const font = { color: style.color, family: style.fontFamily, size: 0.8 * parseFloat(style.fontSize) };
+  const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C8C8C", activecolor: style.color };
+  const save = (format) => ({
+    name: `Save as ${format.toUpperCase()}`,
+    icon: format === "svg" ? Plotly.Icons.disk : Plotly.Icons.camera,
+    click: (chart) => Plotly.downloadImage(chart, { format, filename: "robustviz", scale: 2 }),
+  });
+  return Plotly.react(element, figure.data, { uirevision: "keep", ...figure.layout, font, modebar }, {
+    responsive: true,
+    displaylogo: false,
+    modeBarButtons: [[save("png"), save("svg")], ["zoom2d", "pan2d", "resetScale2d"]],
+  });
+}
+
+// The page's theme or type size can change, and its panels can fold, with no new figure.
+function redrawOnChange(element, redraw) {
+  const look = () => {
+    const style = getComputedStyle(element);
+    return [style.color, style.fontSize, element.clientWidth, element.clientHeight].join();
+  };
+  let seen = look();
+  const timer = setInterval(() => {
+    if (!element.isConnected) return clearInterval(timer);
+    if (element.clientWidth && seen !== (seen = look())) redraw();
+  }, 300);
+}
+
+function createPlayer(Plotly, root) {
+  root.innerHTML = `
+    <div class="rv-controls">
+      <button class="rv-back" aria-label="Step back" title="Step back (←)">‹ Back</button>
+      <button class="rv-play"></button>
+      <button class="rv-next" aria-label="Step forward" title="Step forward (→)">Step ›</button>
+      <input class="rv-scrub" type="range" min="0" aria-label="Step">
+      <b class="rv-title"></b>
+    </div>
+    <p class="rv-caption" aria-live="polite"></p>
+    <div class="rv-chart"></div>
+    <div class="rv-foot"><ol class="rv-listing"></ol><p class="rv-tally"></p></div>`;
+  const part = (name) => root.querySelector(`.rv-${name}`);
+  let animation, at = 0, timer = null;
+  const last = () => animation.frames.length - 1;
+
+  function show(index) {
+    at = Math.max(0, Math.min(index, last()));
+    if (at === last()) pause();
+    const frame = animation.frames[at];
+    part("scrub").value = at;
+    part("back").disabled = at === 0;
+    part("next").disabled = at === last();
+    part("title").textContent = frame.title || `${at + 1} of ${last() + 1}`;
+    part("caption").textContent = frame.caption;
+    part("tally").textContent = frame.tally;
+    [...part("listing").children].forEach((item, line) =>
+      item.classList.toggle("rv-running", frame.lines.includes(line)));
+    return draw(Plotly, part("chart"), structuredClone(frame.figure));
+  }
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    part("play").textContent = "Play";
+  }
+  function play() {
+    show(at === last() ? 0 : at + 1);
+    if (at === last()) return;
+    timer = setInterval(() => (root.isConnected ? show(at + 1) : pause()), animation.frame_ms);
+    part("play").textContent = "Pause";
+  }
+  const goTo = (index) => (pause(), show(index));
+
+  part("play").onclick = () => (timer ? pause() : play());
+  part("back").onclick = () => goTo(at - 1);
+  part("next").onclick = () => goTo(at + 1);
+  part("scrub").oninput = (event) => goTo(Number(event.target.value));
+  document.addEventListener("keydown", function step(event) {
+    if (!root.isConnected) return document.removeEventListener("keydown", step);
+    const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const typing = event.target.closest("input, textarea, canvas, [role=slider], [role=tab]");
+    if (move && !typing && !event.altKey && root.offsetParent) goTo(at + move);
+  });
+  redrawOnChange(part("chart"), () => show(at).then(() => Plotly.Plots.resize(part("chart"))));
+
+  return function load(next, start = 0) {
+    animation = next;
+    part("scrub").max = last();
+    part("play").disabled = last() === 0;
+    part("listing").replaceChildren(...animation.listing.map((text) =>
+      Object.assign(document.createElement("li"), { textContent: text })));
+    goTo(start < 0 ? last() + 1 + start : start);
+  };
+}
