@@ -26,11 +26,11 @@ def hiding_figure(sample: Sample, hiding: Hiding) -> Figure:
         "yaxis": axis("Rows"),
     }
     for panel, plane, x_name, y_name in views:
-        x, y = (sample.data @ plane).T
+        x, y = np.vstack([sample.data @ plane, sample.deleted @ plane]).T
         span, below = visible_span(x), panel + 2
         traces += cloud(sample, plane, showlegend=panel == 2, **on_panel(panel))
         traces += _centres(sample, hiding, plane, showlegend=panel == 2, **on_panel(panel))
-        traces += _histogram(sample, x, span, below)
+        traces += _histogram(sample, x[: len(sample.data)], span, below)
         across = {"domain": COLUMNS[panel - 1], "range": span}
         layout |= {
             f"xaxis{panel}": axis(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, xlogy
 
-from robustviz.records import Vector
+from robustviz.records import Indices, Vector
 
 # The bell must fit under each of these bins, in its own standard deviations.
 FIT_EDGES = np.arange(-3, 3.01, 0.5)
@@ -17,7 +17,7 @@ FIT_EDGES = np.arange(-3, 3.01, 0.5)
 EXCESS_EDGES = np.r_[-np.inf, np.arange(-12, 12.01, 0.1), np.inf]
 # A stretch is in excess if it holds this many times the expected count. The low ratio sees broad
 # overlaps and forgives a slightly wrong bell; the high ones see spikes and lone far rows.
-EXCESS_RATIOS = np.array([[1.25], [4.0], [100.0]])
+EXCESS_RATIOS = np.array([[1.25], [2.0], [5.0], [100.0]])
 # Misfit is counted on these. The tails are lumped, since a search can always pull out one row.
 MISFIT_EDGES = np.r_[-np.inf, np.arange(-3, 3.01, 0.25), np.inf]
 # A bell with fewer of the rows than this does not describe the majority, as on a yes/no column.
@@ -117,12 +117,21 @@ def find_excess(ordered: Vector, bell: Bell) -> Excess:
     high = (walk - np.minimum.accumulate(walk, axis=1)).argmax(axis=1)
     low = np.where(np.arange(len(edges)) <= high[:, None], walk, np.inf).argmin(axis=1)
     count = observed[high] - observed[low]
-    allowed = EXCESS_RATIOS[0] * np.maximum(expected[high] - expected[low], 1e-12)
-    evidence = np.where(count > allowed, xlogy(count, count / allowed) - count + allowed, 0)
-    # Thinning spares what the bell has room for, so the widest stretch around the surest is cut.
+    mass = expected[high] - expected[low]
+    evidence = _surprise(count, EXCESS_RATIOS[0] * mass)
+    # The surest stretch widens to any around it whose further rows are plainly mostly bad.
     surest = evidence.argmax()
-    best = np.argmax((low <= low[surest]) & (high >= high[surest]))
-    return Excess(bell, float(edges[low[best]]), float(edges[high[best]]), float(evidence.max()))
+    around = (low <= low[surest]) & (high >= high[surest])
+    further = _surprise(count - count[surest], 2 * (mass - mass[surest]))
+    best = np.argmax(np.where(around, further, 0)) if (further[around] > 3).any() else surest
+    return Excess(bell, float(edges[low[best]]), float(edges[high[best]]), float(evidence[surest]))
+
+
+def _surprise(count: Indices | Vector, allowed: Vector) -> Vector:
+    """The Poisson log-likelihood ratio of a count above what is allowed; 0 at or below it."""
+    allowed = np.maximum(allowed, 1e-12)
+    count = np.maximum(count, allowed)
+    return xlogy(count, count / allowed) - count + allowed
 
 
 def misfit(ordered: Vector, tail: float) -> float:

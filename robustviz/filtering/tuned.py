@@ -12,7 +12,9 @@ from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace, Vector
 
 # The eigenvalue has already shown that something is there, so a cut needs little more evidence.
 CUT_EVIDENCE = 3.0
-# A bell of width σ is trusted unless it holds under this share of a free bell's rows. Lower cuts
+# A bell this much wider than σ has swallowed bad rows, or belongs to a wide direction.
+NOTABLY_WIDER = 1.04
+# A bell of width σ is then trusted unless it holds under this share of that one's rows. Lower cuts
 # more of a close attack, and more of a direction in which the good rows are simply wider.
 SPHERE_TRUST = 0.8
 # Eigenvalues this many times beyond the range of spherical rows are plainly not spherical.
@@ -48,6 +50,7 @@ class TunedRule:
         sigma = self.sigma or _bulk_sigma(values, rows.total)
         if self.sigma is None and values[0] <= bound * sigma**2:
             sigma = min(sigma, self._sigma_under_excess(rows, vectors))
+        self._middle_axis = vectors[:, d // 2] / sigma
         floor = max(2 - np.sqrt(bound), 0) ** 2
         low, high = values[[-1, 0]] / sigma**2
         self.spherical = bool(floor / PLAINLY <= low + 1e-9 and high <= PLAINLY * bound)
@@ -56,11 +59,21 @@ class TunedRule:
     def cut(self, rows: Rows, probe: Probe) -> Excess | None:
         ordered = np.sort(rows.scores(probe.score)[rows.kept])
         bell = fit_bell(ordered, self.tail)
-        if bell.scale > 1:
-            narrow = fit_bell(ordered, self.tail, max_scale=1.0)
+        if bell.scale > NOTABLY_WIDER * (cap := self._good_scale(rows, bell.scale)):
+            narrow = fit_bell(ordered, self.tail, max_scale=cap)
             bell = narrow if narrow.count >= SPHERE_TRUST * bell.count else bell
         excess = find_excess(ordered, bell)
         return excess if excess.evidence > CUT_EVIDENCE else None
+
+    def _good_scale(self, rows: Rows, seen: float) -> float:
+        """The good rows' scale in the probe's units, where a bell of scale `seen` casts doubt.
+
+        Tight bad rows lower the middle eigenvalue, but not the bell along its eigenvector.
+        """
+        if self.sigma or seen <= NOTABLY_WIDER:
+            return 1.0
+        middle = np.sort((rows.data @ self._middle_axis)[rows.kept])
+        return max(fit_bell(middle, self.tail).scale, 1.0)
 
     def _sigma_under_excess(self, rows: Rows, vectors: Matrix) -> float:
         """σ from the top direction's bell, if rows plainly stand above it.
