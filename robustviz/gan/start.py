@@ -1,0 +1,176 @@
+"""Where the game starts: a rough robust centre, and a frame in which the rows look round."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from robustviz.gan.game import Game
+from robustviz.gan.history import Estimate
+from robustviz.gan.radius import MAD_PER_SD, mad_per_scale
+from robustviz.moments import column_medians
+from robustviz.records import Mask, Matrix, Vector
+
+START_ROWS = 10_000  # a rough start gains nothing from more
+TEST_ROWS = 4_000
+ROWS_PER_COLUMN = 5  # with fewer, a full shape adds more noise than it removes
+# The largest ratios, beyond noise, between the spreads of data that counts as round: of the
+# extreme directions, and of the quartiles. Missing a shape costs more than fitting one in vain.
+EXTREME_CONTRAST = 1.3
+TYPICAL_CONTRAST = 1.04
+CORE_SHARE = 0.3  # the nearest half would take in outliers that hide in a heavy tail
+CORE_REFITS = 2
+CLUSTER_ROUNDS = 3
+CLUSTER_CUT = 2.0  # robust standard deviations; the game undoes the trimming of clean rows
+SMALLEST_CLUSTER = 0.03
+FLAT = 1e-12  # a direction with this share of the largest variance holds only rounding error
+
+
+class NoSpreadError(ValueError):
+    """Most rows are one point, so there is no game to play, and that point is the answer."""
+
+    def __init__(self, point: Vector) -> None:
+        super().__init__("Every column has the same value in most rows.")
+        self.estimate = Estimate(point, np.zeros((len(point), len(point))))
+
+
+@dataclass(frozen=True)
+class Start:
+    """Data rows are `origin + y @ axes`. Directions with no spread are left out of y."""
+
+    shape: str
+    origin: Vector
+    axes: Matrix
+    """(k, d)."""
+    inverse: Matrix
+    """(d, k)."""
+
+    def standardise(self, data: Matrix) -> Matrix:
+        return (data - self.origin) @ self.inverse
+
+
+def find_start(data: Matrix, game: Game, rng: np.random.Generator) -> Start:
+    n, d = data.shape
+    rows = data[rng.choice(n, min(n, START_ROWS), replace=False)]
+    origin = np.zeros(d) if game.assume_centered else column_medians(rows)
+    if not game.score.robust:
+        # In standard deviations the mean is within one unit of the median, whatever the outliers.
+        shape = "diagonal" if game.shape == "auto" else game.shape
+        spread = np.sqrt(np.mean((data - origin) ** 2, axis=0))
+        return _along_columns(shape, origin, spread)
+    if game.sigma is not None and (game.shape in ("auto", "spherical") or game.recipe != "fast"):
+        shape = "spherical" if game.shape == "auto" else game.shape
+        return _along_columns(shape, origin, np.full(d, game.sigma))
+
+    spread = column_medians(np.abs(rows - origin)) / mad_per_scale(game.dof)
+    start = _along_columns(game.shape, origin, spread)
+    if game.shape == "auto":
+        shape = _simplest_shape(start.standardise(rows[:TEST_ROWS]), spread[spread > 0], n)
+        start = _along_columns(shape, origin, spread)
+    if start.shape == "full" and game.recipe == "fast" and len(rows) >= ROWS_PER_COLUMN * d:
+        return _fit_core(rows, start, game.assume_centered)
+    return start
+
+
+def _along_columns(shape: str, origin: Vector, spread: Vector) -> Start:
+    varies = spread > 0
+    if not varies.any():
+        raise NoSpreadError(origin)
+    units = spread[varies]
+    if shape == "spherical":
+        units = np.full_like(units, np.median(units))
+    columns = np.eye(len(origin))[varies]
+    return Start(shape, origin, columns * units[:, None], columns.T / units)
+
+
+def _simplest_shape(standardised: Matrix, spread: Vector, n: int) -> str:
+    """The simplest shape under which the rows spread about equally in every direction."""
+    d = len(spread)
+    if d <= 1:
+        return "spherical"
+    if n < ROWS_PER_COLUMN * d:
+        return "spherical" if _alike(spread, n) else "diagonal"
+    if _looks_round(standardised * (spread / spread.max())):
+        return "spherical"
+    return "diagonal" if _looks_round(standardised) else "full"
+
+
+def _looks_round(rows: Matrix) -> bool:
+    """One half proposes the directions and the other measures them, so noise is not a shape."""
+    rows = rows[~_lopsided(rows @ _principal_axes(rows)[:, -1])]
+    proposing, measuring = rows[::2], rows[1::2]
+    along = measuring @ _principal_axes(proposing)
+    return _alike(column_medians(np.abs(along - column_medians(along))), len(measuring))
+
+
+def _principal_axes(rows: Matrix) -> Matrix:
+    """As columns, the widest last. Only the rows' directions count, so far rows weigh no more."""
+    centred = rows - column_medians(rows)
+    signs = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), FLAT)
+    return np.linalg.eigh(signs.T @ signs).eigenvectors
+
+
+def _alike(mads: Vector, n: int) -> bool:
+    least, low, high, most = np.quantile(mads, [0, 0.25, 0.75, 1])
+    noise = 1.5 / np.sqrt(n)  # the standard error of a log MAD, for tails up to Cauchy's
+    return bool(
+        most <= EXTREME_CONTRAST * np.exp(5 * noise) * least
+        and high <= TYPICAL_CONTRAST * np.exp(2 * noise) * low
+    )
+
+
+def _fit_core(rows: Matrix, by_column: Start, centred: bool) -> Start:
+    """Refit on the nearest rows. A cluster among them would be whitened into the bulk, and the
+    game would then cover it; so lopsided tails are set aside first."""
+    for _ in range(CLUSTER_ROUNDS):
+        start = by_column
+        for _ in range(CORE_REFITS):
+            start = _refit_nearest(rows, start, by_column, centred)
+        cluster = _lopsided(_most_skewed(start.standardise(rows)))
+        if not cluster.any():
+            break
+        rows = rows[~cluster]
+    return start
+
+
+def _refit_nearest(rows: Matrix, start: Start, by_column: Start, centred: bool) -> Start:
+    distances = np.linalg.norm(start.standardise(rows), axis=1)
+    count = max(round(CORE_SHARE * len(rows)), 3 * len(by_column.axes))
+    core = rows[np.argsort(distances)[:count]]
+    origin = start.origin if centred else core.mean(axis=0)
+    deviations = (core - origin) @ by_column.inverse
+    variances, directions = np.linalg.eigh(deviations.T @ deviations / len(core))
+    kept = variances > FLAT * max(variances[-1], 1.0)
+    if not kept.any():
+        return start
+    scales, directions = np.sqrt(variances[kept]), directions[:, kept]
+    axes, inverse = (directions * scales).T, directions / scales
+    if kept.all():  # the symmetric root does not hang on the signs of the eigenvectors
+        axes, inverse = directions @ axes, inverse @ directions.T
+    return Start("full", origin, axes @ by_column.axes, by_column.inverse @ inverse)
+
+
+def _most_skewed(rows: Matrix) -> Vector:
+    """The rows' positions along the direction with the largest third moment."""
+    distances = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), FLAT)
+    drawn_in = rows * np.minimum(1, 2 * np.median(distances) / distances)
+    drawn_in -= drawn_in.mean(axis=0)
+    variances, directions = np.linalg.eigh(drawn_in.T @ drawn_in / len(rows))
+    white = drawn_in @ (directions / np.sqrt(np.maximum(variances, FLAT)))
+    squares = np.sum(white**2, axis=1)
+    for _ in range(10):  # power iteration on the third moments
+        direction = squares @ white
+        along = white @ (direction / max(float(np.linalg.norm(direction)), FLAT))
+        squares = along**2
+    return along
+
+
+def _lopsided(along: Vector) -> Mask:
+    """The far values on one side, if the other side has far fewer. An ellipse has no such side."""
+    ordered, half = np.sort(along), len(along) // 2
+    widths = ordered[half:] - ordered[: len(along) - half]
+    first = widths.argmin()  # the shortest half lies in the bulk even beside a large cluster
+    along = along - (ordered[first] + widths[first] / 2)
+    cut = CLUSTER_CUT * widths[first] / 2 / MAD_PER_SD
+    lighter, heavier = sorted((along > cut, along < -cut), key=np.count_nonzero)
+    excess, noise = heavier.sum() - lighter.sum(), np.sqrt(heavier.sum() + lighter.sum())
+    return heavier & (excess > max(SMALLEST_CLUSTER * len(along), 3 * noise))

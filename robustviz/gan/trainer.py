@@ -1,0 +1,198 @@
+"""One trainer for every game. A fit is `advance` until `done`, in any number of pieces."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from robustviz.gan.fast_discriminator import FastDiscriminator
+from robustviz.gan.fast_generator import FastGenerator
+from robustviz.gan.game import Game
+from robustviz.gan.history import Estimate, History, Snapshot
+from robustviz.gan.networks import (
+    Discriminator,
+    LogDensityRatio,
+    Network,
+    class_layers,
+    plain_layers,
+)
+from robustviz.gan.noise import Noise, to_array
+from robustviz.gan.optimisers import Adam, Ascent
+from robustviz.gan.plain_generator import PlainGenerator, published_root
+from robustviz.gan.recipes import schedule_for
+from robustviz.gan.start import START_ROWS, find_start
+from robustviz.records import Matrix, Vector
+
+CHECKPOINTS = 50
+FARTHEST = 1e6  # in starting scales; further rows are drawn in, so that float32 can square them
+CHUNK_ROWS = 4_096  # rows standardised at a time: they stay in the cache
+
+
+@contextmanager
+def small_tensors() -> Iterator[None]:
+    """One thread: batches are too small to share out, and sums then have one order."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode(False), torch.enable_grad():
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+class Trainer:
+    @small_tensors()
+    def __init__(
+        self, data: Matrix, game: Game, rng: np.random.Generator, device: str = "cpu"
+    ) -> None:
+        self.game, self.step, self._score = game, 0, game.score
+        self._start = find_start(data, game, rng)
+        self.schedule = schedule_for(game, self._start.shape, len(data))
+        self._noise = Noise(rng, _available(device))
+        self._rows = self._standardise(data)
+        self._unseen = self._noise.permutation(0)
+        self.generator = self._new_generator(rng)
+        self.discriminator = self._new_discriminator()
+        self._optimiser = (Adam if game.recipe == "fast" else Ascent)(self.discriminator.weights)
+        self._first = self.estimate()
+        self._checkpoints = [(0, self._first.location, 0.0)]
+
+    def _standardise(self, data: Matrix) -> Tensor:
+        chunks = (data[first : first + CHUNK_ROWS] for first in range(0, len(data), CHUNK_ROWS))
+        rows = torch.cat([self._noise.tensor(self._start.standardise(chunk)) for chunk in chunks])
+        return rows.nan_to_num_(FARTHEST).clamp_(-FARTHEST, FARTHEST)
+
+    def _new_generator(self, rng: np.random.Generator) -> FastGenerator | PlainGenerator:
+        start, game, batch, noise = self._start, self.game, self.schedule.batch, self._noise
+        if game.recipe == "fast":
+            return FastGenerator(self._rows, start.shape, game, batch, noise)
+        some = to_array(self._rows[noise.permutation(len(self._rows))[:START_ROWS]])
+        root = noise.tensor(published_root(some, game, rng))
+        return PlainGenerator(root, start.shape, game, batch, noise)
+
+    def _new_discriminator(self) -> Discriminator:
+        kind, d = self.game.discriminator_kind, self._rows.shape[1]
+        if kind == "fast" and isinstance(self.generator, FastGenerator):
+            return FastDiscriminator(self._rows, self.generator, self.game, self._noise)
+        if kind in ("linear", "quadratic"):
+            return LogDensityRatio(d, kind == "quadratic", self._noise)
+        if kind == "network":
+            return Network(d, plain_layers(self.game), self._noise)
+        return Network(d, class_layers(kind, self.game.hidden), self._noise)
+
+    @property
+    def done(self) -> bool:
+        return self.step >= self.schedule.steps
+
+    @small_tensors()
+    def advance(self, steps: int) -> None:
+        """Play `steps` more steps, or as many as are left."""
+        schedule = self.schedule
+        between_checkpoints = max(1, schedule.steps // CHECKPOINTS)
+        for _ in range(min(steps, schedule.steps - self.step)):
+            real_logits, fake_logits = self._play()
+            if schedule.averages(self.step):
+                self.generator.remember()
+            self.step += 1
+            if self.done or self.step % between_checkpoints == 0:
+                objective = self._score.lower_bound(to_array(real_logits), to_array(fake_logits))
+                self._checkpoints.append((self.step, self._location(), objective))
+
+    def _play(self) -> tuple[Tensor, Tensor]:
+        schedule = self.schedule
+        rate, generating = schedule.generator_rate_at(self.step), self.step >= schedule.warm_up
+        for _ in range(schedule.discriminator_turns):
+            with torch.no_grad():
+                real, fakes = self.generator.view(self._next_batch()), self.generator.draw()
+            seen = torch.cat([real, fakes]).requires_grad_(schedule.simultaneous)
+            logits = self.discriminator(seen)
+            real_logits, fake_logits = logits.detach().split([len(real), len(fakes)])
+            reward, cost = self._slopes(real_logits, fake_logits)
+            sources = [*self.discriminator.weights, *([seen] if schedule.simultaneous else [])]
+            gradients = list(torch.autograd.grad(logits, sources, torch.cat([reward, -cost])))
+            if schedule.simultaneous:
+                # Rows are judged one by one, so the same backward pass holds each row's pull.
+                pulls = gradients.pop()[len(real) :]
+                if generating:
+                    pulls *= (self._eagerness(fake_logits) / -cost)[:, None]
+                    self.generator.step(fakes, pulls, rate)
+            self.discriminator.regularise(gradients, warming_up=not generating)
+            self._optimiser.step(gradients, schedule.discriminator_rate)
+            self.discriminator.constrain()
+        for _ in range(0 if schedule.simultaneous else schedule.generator_turns):
+            fakes = self.generator.draw()
+            self.generator.step(fakes, self._pulls(fakes)[1], rate)
+        return real_logits, fake_logits
+
+    def _next_batch(self) -> Tensor:
+        """Rows in a new order every epoch, so that each counts equally in the average."""
+        size = min(self.schedule.batch, len(self._rows))
+        if len(self._unseen) < size:
+            self._unseen = torch.cat([self._unseen, self._noise.permutation(len(self._rows))])
+        batch, self._unseen = self._unseen[:size], self._unseen[size:]
+        return self._rows.index_select(0, batch)
+
+    def _slopes(self, real_logits: Tensor, fake_logits: Tensor) -> tuple[Tensor, Tensor]:
+        """How the objective rises with each real logit, and falls with each generated one."""
+        reward, cost = self._score.slopes(real_logits)[0], self._score.slopes(fake_logits)[1]
+        if self.schedule.logit_penalty:
+            cost = cost + self.schedule.logit_penalty * fake_logits
+        cost = cost.where(cost.abs() > 1e-9, 1e-9)  # the pulls are divided by it
+        return reward / len(reward), cost / len(cost)
+
+    def _eagerness(self, fake_logits: Tensor) -> Tensor:
+        """How the generator's own reward rises with each generated logit."""
+        as_real, as_generated = self._score.slopes(fake_logits)
+        return (as_generated if self.schedule.minimax else as_real) / len(fake_logits)
+
+    def _pulls(self, fakes: Tensor) -> tuple[Tensor, Tensor]:
+        seen = fakes.detach().requires_grad_()
+        logits = self.discriminator(seen)
+        (pulls,) = torch.autograd.grad(logits, seen, self._eagerness(logits.detach()))
+        return logits.detach(), pulls
+
+    def _location(self) -> Vector:
+        return self._start.origin + self.generator.estimate().location @ self._start.axes
+
+    @small_tensors()
+    def estimate(self) -> Estimate:
+        """The generator's location and scatter; late in the run, their average so far."""
+        inner, axes = self.generator.estimate(), self._start.axes
+        if not (np.isfinite(inner.location).all() and np.isfinite(inner.scatter).all()):
+            raise FloatingPointError(f"The game diverged by step {self.step}.")
+        scatter = axes.T @ inner.scatter @ axes
+        return Estimate(self._start.origin + inner.location @ axes, (scatter + scatter.T) / 2)
+
+    def history(self) -> History:
+        steps, locations, objectives = map(np.array, zip(*self._checkpoints, strict=True))
+        return History(self._first, self._start.shape, steps, locations, objectives)
+
+    @small_tensors()
+    def judge(self, data: Matrix) -> Vector:
+        """The discriminator's logit for rows in the data's coordinates."""
+        with torch.no_grad():
+            return to_array(self.discriminator(self.generator.view(self._standardise(data))))
+
+    @small_tensors()
+    def snapshot(self) -> Snapshot:
+        """The state of play. Taking one draws no noise, so it does not change the run."""
+        seen = self.generator.showcase()
+        logits, pulls = self._pulls(seen)
+        fakes, pulled = (
+            self._start.origin + to_array(self.generator.unview(rows)) @ self._start.axes
+            for rows in (seen, seen + pulls * len(seen))
+        )
+        objective = self._checkpoints[-1][2]
+        return Snapshot(
+            self.step, self.estimate(), fakes, to_array(logits), pulled - fakes, objective
+        )
+
+
+def _available(device: str) -> torch.device:
+    try:
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError) as error:  # a build without CUDA asserts
+        raise ValueError(f"device={device!r} is not available: {error}") from error
+    return torch.device(device)
