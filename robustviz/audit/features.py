@@ -1,0 +1,184 @@
+"""What the distance of a whole row is measured on: its continuous columns, unskewed or reduced."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from robustviz.audit.sampling import times
+from robustviz.moments import MAD_TO_SD, column_medians
+from robustviz.records import Indices, Matrix, Vector
+
+SKEW_LEVELS = np.array([0.75, 0.85, 0.95])
+# A column is unskewed when its skew exceeds this over √n, about 4.5 standard errors. If the
+# table's typical column is as skewed as SKEWED_TABLE, that is evidence for all of them.
+SKEW_GATE, LEAST_SKEW, SKEWED_TABLE = 7.0, 0.1, 0.45
+# The logarithm bends only between these quantiles, so that a gross error stays far away.
+BEND_SHARE = 0.02
+LEAST_SLOPE = 0.25
+# Under this many rows a column, a covariance is too noisy, and components take its place.
+ROWS_PER_COLUMN, MOST_COMPONENTS = 3, 10
+LEAST_SPREAD = 1e-4
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The sorted columns of some rows, gaps last."""
+
+    ordered: Matrix
+    """One column of the table in each row."""
+    counts: Indices
+
+    @classmethod
+    def of(cls, rows: Matrix) -> "Outline":
+        ordered = np.sort(rows.T)
+        return cls(ordered, np.count_nonzero(ordered == ordered, axis=1))
+
+    def quantiles(self, levels: Vector) -> Matrix:
+        """One row for each level."""
+        place = np.multiply.outer(levels, np.maximum(self.counts - 1, 0))
+        below, each = place.astype(np.intp), np.arange(len(self.counts))
+        low, high = self.ordered[each, below], self.ordered[each, np.ceil(place).astype(np.intp)]
+        return np.nan_to_num(low + (high - low) * (place - below))
+
+    @property
+    def steps(self) -> Matrix:
+        return self.ordered[:, 1:] - self.ordered[:, :-1]
+
+    @property
+    def levels(self) -> Indices:
+        return np.count_nonzero(self.steps > 0, axis=1) + 1
+
+    @property
+    def resolution(self) -> Vector:
+        """The smallest step between two values of each column."""
+        steps = self.steps
+        return np.nan_to_num(np.where(steps > 0, steps, np.inf).min(axis=1), posinf=0)
+
+    def continuous(self, levels: int) -> Indices:
+        """The columns with more than so many values, none of which fills half of the cells."""
+        half = self.counts[:, None] // 2
+        ahead = np.minimum(np.arange(self.ordered.shape[1]) + half, self.ordered.shape[1] - 1)
+        is_run = np.take_along_axis(self.ordered, ahead, axis=1) == self.ordered
+        is_run &= np.arange(self.ordered.shape[1]) + half < self.counts[:, None]
+        return np.flatnonzero((self.levels > levels) & ~is_run.any(axis=1))
+
+    def only(self, columns: Indices) -> "Outline":
+        return Outline(self.ordered[columns], self.counts[columns])
+
+
+@dataclass(frozen=True)
+class Unskew:
+    """Standardises columns, then bends the skewed ones by u → ln(1 + g u) / g."""
+
+    centre: Vector
+    spread: Vector
+    bend: Vector
+    low: Vector
+    high: Vector
+    is_skewed_table: bool
+
+    @classmethod
+    def fit(cls, outline: Outline) -> "Unskew":
+        levels = np.r_[SKEW_LEVELS, 1 - SKEW_LEVELS, BEND_SHARE, 1 - BEND_SHARE, 0.5]
+        quantiles = outline.quantiles(levels)
+        centre = quantiles[-1]
+        spread = np.maximum((quantiles[0] - quantiles[3]) / (2 * ndtri(0.75)), LEAST_SPREAD)
+        standard = (quantiles - centre) / spread
+        upper, lower = np.maximum(standard[:3], 1e-3), np.maximum(-standard[3:6], 1e-3)
+        low, high = np.minimum(standard[6], -1e-3), np.maximum(standard[7], 1e-3)
+        # Tukey's g: a lognormal column with σ = g has these ratios of half-spreads.
+        skew = column_medians(np.log(upper / lower) / ndtri(SKEW_LEVELS)[:, None])
+        skew[np.minimum(upper[0], lower[0]) < 0.01] = 0
+
+        typical = float(np.mean(skew.clip(-1.5, 1.5)))
+        error = SKEW_GATE / 4.5 / np.sqrt(np.maximum(outline.counts, 1))
+        is_skewed_table = abs(typical) > max(SKEWED_TABLE, 2 * error.mean() / np.sqrt(len(skew)))
+        is_bent = np.abs(skew) > np.maximum(LEAST_SKEW, 4.5 * error)
+        if is_skewed_table:
+            skew = np.where(is_bent, skew, (skew + typical) / 2)
+        bend = np.where(is_bent | is_skewed_table, skew, 0)
+        bend = bend.clip((LEAST_SLOPE - 1) / high, (LEAST_SLOPE - 1) / low)
+        return cls(centre, spread, bend, low, high, is_skewed_table)
+
+    def __call__(self, rows: Matrix) -> Matrix:
+        standard = rows - self.centre
+        standard /= self.spread
+        for j in np.flatnonzero(self.bend):
+            inner = standard[:, j].clip(self.low[j], self.high[j])
+            slope = 1 + self.bend[j] * inner
+            beyond = (standard[:, j] - inner) / np.maximum(slope, 1)
+            standard[:, j] = np.log(slope) / self.bend[j] + beyond
+        return standard
+
+    def undo(self, bent: Matrix) -> Matrix:
+        standard = bent.copy()
+        for j in np.flatnonzero(self.bend):
+            bend = self.bend[j]
+            inner = bent[:, j].clip(*np.log1p(bend * np.array([self.low[j], self.high[j]])) / bend)
+            slope = np.exp(bend * inner)
+            standard[:, j] = (slope - 1) / bend + (bent[:, j] - inner) * np.maximum(slope, 1)
+        return standard * self.spread + self.centre
+
+
+@dataclass(frozen=True)
+class Components:
+    """A wide table's spherical principal components (Locantore et al. 1999), and what is left."""
+
+    basis: Matrix
+    centre: Vector
+    spread: Vector
+
+    @staticmethod
+    def are_needed(n: int, d: int) -> bool:
+        return n < ROWS_PER_COLUMN * d and d > MOST_COMPONENTS // 2
+
+    @classmethod
+    def fit(cls, standard: Matrix) -> "Components":
+        filled = np.nan_to_num(standard)
+        signs = filled / np.maximum(np.linalg.norm(filled, axis=1, keepdims=True), 1e-300)
+        count = max(1, min(MOST_COMPONENTS, len(standard) // 10))
+        if len(signs) < signs.shape[1]:
+            basis = signs.T @ np.linalg.eigh(signs @ signs.T)[1][:, : -count - 1 : -1]
+            basis = np.linalg.qr(basis)[0]
+        else:
+            basis = np.linalg.eigh(signs.T @ signs)[1][:, : -count - 1 : -1]
+        scores = cls(basis, np.zeros(count + 1), np.ones(count + 1))(standard)
+        centre = column_medians(scores)
+        spread = MAD_TO_SD * column_medians(np.abs(scores - centre))
+        return cls(basis, centre, np.maximum(spread, LEAST_SPREAD))
+
+    def __call__(self, standard: Matrix) -> Matrix:
+        is_gap = np.isnan(standard)
+        filled = np.where(is_gap, 0, standard)
+        for _ in range(20 * is_gap.any()):
+            filled = np.where(is_gap, filled @ self.basis @ self.basis.T, standard)
+        scores = times(filled, self.basis)
+        left = np.square(filled - scores @ self.basis.T).sum(axis=1)
+        left /= np.maximum(1 - is_gap.mean(axis=1), 1e-9)
+        # The cube root of a sum of squares is nearly Gaussian (Wilson and Hilferty 1931).
+        features = (np.column_stack([scores, np.cbrt(left.round(12))]) - self.centre) / self.spread
+        features[is_gap.mean(axis=1) > 0.5] = np.nan
+        return features
+
+
+@dataclass(frozen=True)
+class Features:
+    """Binary and mostly-zero columns are left out: they make the covariance of a core singular."""
+
+    columns: Indices
+    unskew: Unskew
+    components: Components | None
+
+    @classmethod
+    def fit(cls, rows: Matrix, outline: Outline, levels: int = 2) -> "Features | None":
+        if not len(columns := outline.continuous(levels)):
+            return None
+        features = cls(columns, Unskew.fit(outline.only(columns)), None)
+        if Components.are_needed(len(rows), len(columns)):
+            return cls(columns, features.unskew, Components.fit(features(rows)))
+        return features
+
+    def __call__(self, rows: Matrix) -> Matrix:
+        bent = self.unskew(rows.T[self.columns].T)
+        return self.components(bent) if self.components else bent

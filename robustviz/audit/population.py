@@ -1,0 +1,66 @@
+"""What is ordinary for one population: its row test and its cell test."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from robustviz.audit.cell_test import CellTest, fit_cell_test
+from robustviz.audit.features import Outline
+from robustviz.audit.row_test import SUSPECT_ALARM, RowTest, fit_row_test
+from robustviz.audit.sampling import take_rows
+from robustviz.records import Matrix, Vector
+
+# No row may fill more than this share of a fit with its copies.
+COPY_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Population:
+    row_test: RowTest | None
+    cell_test: CellTest
+    sample: Matrix
+    """The rows fitted, in standard units."""
+    offset: Vector | None = None
+    """A group too small for its own fit borrows the main body's, moved by this."""
+    slack: float = 1.0
+    alarm: float | None = None
+
+    @classmethod
+    def fit(cls, rows: Matrix, fingerprints: Vector | None, n: int, whole: int) -> "Population":
+        """Fit a sample of a population of n rows, in a table of `whole` rows."""
+        outline = Outline.of(rows)
+        row_test = fit_row_test(rows, outline, fingerprints, n, whole)
+        near = np.ones(len(rows), bool)
+        if row_test:
+            near = row_test.excess(rows, fingerprints) <= 1
+        return cls(row_test, fit_cell_test(rows, outline, near, fingerprints, n, whole), rows)
+
+    def moved_to(self, members: Matrix) -> "Population":
+        """This fit, centred on a few other rows and widened if they are more spread out."""
+        middle = np.array([0.5])
+        own, theirs = (Outline.of(rows).quantiles(middle)[0] for rows in (self.sample, members))
+        moved = replace(self, offset=theirs - own)
+        typical = np.quantile(moved.excess(members, None), 0.75)
+        return replace(moved, slack=max(1.0, 1.5 * typical))
+
+    def for_suspects(self) -> "Population":
+        """This fit, with the lower burden of proof that suits the rows of a separated clump."""
+        return replace(self, alarm=SUSPECT_ALARM)
+
+    def aligned(self, rows: Matrix) -> Matrix:
+        return rows if self.offset is None else rows - self.offset
+
+    def excess(self, rows: Matrix, fingerprints: Vector | None) -> Vector:
+        """The worse of each row's two tests, as a multiple of its cut-off."""
+        rows = self.aligned(rows)
+        excess = self.cell_test.excess(rows, fingerprints).max(axis=1)
+        if self.row_test:
+            excess = np.maximum(excess, self.row_test.excess(rows, fingerprints, self.alarm))
+        return excess / self.slack
+
+
+def without_piles(rows: Matrix, fingerprints: Vector) -> tuple[Matrix, Vector]:
+    """Thin out the copies of a much repeated row; in a canonical sample they are adjacent."""
+    most = max(1, int(COPY_SHARE * len(rows)))
+    is_spare = np.r_[np.zeros(most, bool), fingerprints[most:] == fingerprints[:-most]]
+    return take_rows(rows, ~is_spare), fingerprints[~is_spare]

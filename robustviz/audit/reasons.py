@@ -1,0 +1,105 @@
+"""Each flagged row's reason, in the table's own units, and the map of its guilty cells."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robustviz.audit.blame import Blame, blame
+from robustviz.audit.faults import Fault
+from robustviz.audit.findings import Findings, in_blocks
+from robustviz.audit.table import Measurements
+from robustviz.audit.wording import count, exact, listing, span
+from robustviz.records import Mask, Matrix
+
+LONGEST_QUOTE = 40
+TOTAL_REASON = "a totals row: its cells are the sums of the other rows"
+
+
+class Reasons(NamedTuple):
+    sentences: dict[int, str]
+    cell_map: NDArray[np.uint8]
+
+
+def explain(table: Measurements, findings: Findings, is_odd: Mask) -> Reasons:
+    """Reasons for the rows that failed a test, and for every row with a faulty cell."""
+    cell_map = np.array([np.isnan(column.cells) for column in table.numbers], np.uint8).T
+    clauses: dict[int, list[str]] = defaultdict(list)
+    for j, faulty in table.faults():
+        cell_map[faulty.rows, j] = faulty.fault
+        if faulty.fault != Fault.TOTAL:
+            cells = table.frame.iloc[faulty.rows, table.positions[j]].tolist()
+            for row, cell in zip(faulty.rows.tolist(), cells, strict=True):
+                clauses[row].append(_fault_clause(table.names[j], faulty.fault, cell))
+    if table.total is not None:
+        clauses[table.total] = [TOTAL_REASON]
+
+    for part, _, population, rows in findings.by_population():
+        for at, values in in_blocks(table, rows[is_odd[rows]]):
+            standard = table.ruler.standardise(values)
+            found = blame(population, standard, part.model.fingerprints(standard))
+            cell_map[at] = np.where((found.guilt > 0) | found.partners, Fault.GUILTY, cell_map[at])
+            sentences = _blame_clauses(table, values, found)
+            for row, sentence in zip(np.arange(len(table))[at].tolist(), sentences, strict=True):
+                clauses[row].append(sentence)
+    return Reasons({row: ". ".join(parts) for row, parts in clauses.items()}, cell_map)
+
+
+def _fault_clause(name: str, fault: Fault, cell: object) -> str:
+    if fault == Fault.INFINITE:
+        return f"{name} is infinite"
+    if fault == Fault.CODE:
+        return f"{name} is {exact(float(str(cell)))}, which looks like a code for a missing value"
+    text = str(cell)
+    quote = text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
+    return f'{name} holds the text "{quote}", not a number'
+
+
+def _blame_clauses(table: Measurements, values: Matrix, found: Blame) -> list[str]:
+    names, sentences = table.names, []
+    lows, highs = table.ruler.restore(found.low), table.ruler.restore(found.high)
+    for i, guilt in enumerate(found.guilt):
+        guilty = sorted(np.flatnonzero(guilt).tolist(), key=guilt.__getitem__)
+        has_others = np.count_nonzero(~np.isnan(values[i])) > len(guilty) and not found.is_alone
+        source = "the other columns suggest" if has_others else "most rows hold"
+        ranges = [span(lows[i, j], highs[i, j]) for j in guilty]
+        if len(partners := np.flatnonzero(found.partners[i])):
+            cells = [f"{names[j]} {exact(values[i, j])}" for j in (guilty[0], *partners[:2])]
+            sentences.append(
+                f"{listing(cells)} are each ordinary, but not together; "
+                f"for {names[guilty[0]]} {source} {ranges[0]}"
+            )
+        else:
+            sentences.append(
+                ". ".join(
+                    f"{names[j]} is {exact(values[i, j])}; {source} {suggested}"
+                    for j, suggested in zip(guilty, ranges, strict=True)
+                )
+            )
+    return sentences
+
+
+def fault_notes(table: Measurements) -> list[str]:
+    """One line for each column's faulty cells, and for gaps and a totals row."""
+    notes = []
+    if table.total is not None:
+        notes.append("One row holds the totals of the others; it is left out of the statistics.")
+    is_gap = np.zeros(len(table), bool)
+    for name, position, column in zip(table.names, table.positions, table.numbers, strict=True):
+        is_missing = np.isnan(column.cells)
+        for faulty in column.faults:
+            is_missing[faulty.rows] = False
+            if faulty.fault != Fault.TOTAL:
+                clause = _fault_clause(
+                    name, faulty.fault, table.frame.iat[faulty.rows[0], position]
+                )
+                example = (
+                    "for example " if faulty.fault == Fault.TEXT and len(faulty.rows) > 1 else ""
+                )
+                outcome = "read as gaps" if faulty.is_convention(len(table)) else "flagged"
+                notes.append(f"In {count(len(faulty.rows), 'row')}, {example}{clause} ({outcome}).")
+        is_gap |= is_missing
+    if gappy := int(is_gap.sum()):
+        notes.append(f"Gaps in {count(gappy, 'row')}: a row is judged on the cells that it has.")
+    return notes

@@ -1,0 +1,259 @@
+"""What a scan found. Whatever takes time beyond the verdicts is worked out on first use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from robustviz.audit import views
+from robustviz.audit.columns import LABELS, TEXT
+from robustviz.audit.findings import CATEGORY_ROWS, Findings, Part
+from robustviz.audit.groups import Group, category_positions, describe
+from robustviz.audit.impact import Impact, impact
+from robustviz.audit.ranking import rank_rows
+from robustviz.audit.reasons import Reasons, explain, fault_notes
+from robustviz.audit.table import Measurements
+from robustviz.audit.wording import count
+from robustviz.records import Indices, Mask, Matrix, Vector
+from robustviz.tables import TableError
+
+FEW_ROWS = 50
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    OUTLIER = "outlier"
+    GROUP = "group"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    """The findings of `scan`. Rows are given by position, from 0; all text is plain text."""
+
+    _table: Measurements
+    _findings: Findings
+    by: str | None
+    """The category column that was scanned by."""
+    sensitivity: float
+    overruled: Mapping[int, bool] = field(default_factory=dict)
+    """The analyst's own decisions: for a row's position, whether it is an outlier."""
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        return f"<Audit: {self.summary}>"
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The table as it was given."""
+        return self._table.frame
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns used. A repeated name gets a number, as in "x (2)"."""
+        return self._table.names
+
+    @property
+    def positions(self) -> list[int]:
+        """Where those columns stand in `frame`."""
+        return self._table.positions
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """Every other column with why, as words that follow its name: "is an ID"."""
+        return self._table.left_out
+
+    @cached_property
+    def label_columns(self) -> list[str]:
+        """The columns that name the rows: IDs, counters, and text that seldom repeats."""
+        return [
+            name
+            for name, why in self.left_out.items()
+            if why in LABELS or (why == TEXT and name not in self.category_columns)
+        ]
+
+    @cached_property
+    def category_columns(self) -> list[str]:
+        """The columns that suit `by`."""
+        return [self._table.all_names[j] for j in category_positions(self._table)]
+
+    @cached_property
+    def values(self) -> Matrix:
+        """(n, columns): the numbers analysed, with NaN for gaps and faulty cells."""
+        return self._table.take(slice(None))
+
+    @cached_property
+    def is_outlier(self) -> Mask:
+        is_outlier = self._is_odd | self._table.broken_rows()
+        is_outlier[list(self.overruled)] = list(self.overruled.values())
+        return is_outlier
+
+    @cached_property
+    def outliers(self) -> Indices:
+        """The rows that are odd on their own, in the table's order."""
+        return np.flatnonzero(self.is_outlier)
+
+    @property
+    def groups(self) -> list[Indices]:
+        """Sets of rows that depart from the bulk together, largest first; no outlier is in one."""
+        return [rows for _, rows in self._groups]
+
+    @cached_property
+    def group_numbers(self) -> Indices:
+        """(n,): each row's group, from 1, or 0."""
+        numbers = np.zeros(len(self), np.intp)
+        for number, rows in enumerate(self.groups, 1):
+            numbers[rows] = number
+        return numbers
+
+    @cached_property
+    def flagged(self) -> Mask:
+        """(n,): outside the main body, so the outliers and the members of groups."""
+        return self.is_outlier | (self.group_numbers > 0)
+
+    @cached_property
+    def verdicts(self) -> pd.Categorical:
+        """(n,): "ok", "outlier" or "group"."""
+        codes = np.where(self.is_outlier, 1, 2 * (self.group_numbers > 0))
+        return pd.Categorical.from_codes(codes, [verdict.value for verdict in Verdict])
+
+    @cached_property
+    def summary(self) -> str:
+        """The verdict on the table in one sentence."""
+        found, n = len(self.outliers), len(self)
+        sentence = f"No outliers among {n:,} rows"
+        if found:
+            share = f"{found / n:.1%}" if found >= n / 1000 else "under 0.1%"
+            verb = "is an outlier" if found == 1 else "are outliers"
+            sentence = f"{found:,} of {n:,} rows ({share}) {verb}"
+        if not self.groups:
+            return f"{sentence}, and no group stands apart."
+        members = count(sum(map(len, self.groups)), "row")
+        kind = (
+            "a separate group" if len(self.groups) == 1 else f"{len(self.groups)} separate groups"
+        )
+        return f"{sentence}, {'and' if found else 'but'} {members} form {kind}."
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What else the analyst should know: faulty cells, gaps, limits of this scan."""
+        notes = fault_notes(self._table)
+        last = self._findings.parts[-1]
+        if self.by is not None and last.category is None:
+            notes.append(
+                f"Judged against the whole table: {count(len(last.rows), 'row')} whose {self.by} "
+                f"is missing or shared by fewer than {CATEGORY_ROWS} rows."
+            )
+        if len(self) < FEW_ROWS:
+            notes.append("In so few rows, the end of a long tail is hard to tell from an error.")
+        return notes
+
+    @cached_property
+    def group_details(self) -> list[Group]:
+        """For each of `groups`, the columns that set it apart and a category that explains it."""
+        return [
+            describe(self._table, number, rows, self._main_rows(part), part.category)
+            for number, (part, rows) in enumerate(self._groups, 1)
+        ]
+
+    @cached_property
+    def scores(self) -> Vector:
+        """(n,): larger is more outlying. Outliers score over 1, and every other row under 1."""
+        return rank_rows(self._table, self._findings, self.is_outlier)
+
+    @cached_property
+    def worst_first(self) -> Indices:
+        """The outliers in the order of their scores, without the cost of `scores`."""
+        excess = np.where(self._table.broken_rows(), np.inf, self._findings.excess)
+        return self.outliers[np.argsort(-excess[self.outliers], kind="stable")]
+
+    @cached_property
+    def reasons(self) -> NDArray[np.object_]:
+        """(n,) strings: why a row is flagged, or which of its cells is faulty; else empty."""
+        described = ["", *(group.description for group in self.group_details)]
+        reasons = np.array(described, object)[self.group_numbers]
+        for row, sentence in self._explained.sentences.items():
+            reasons[row] = f"{reasons[row]} {sentence}".lstrip()
+        for row, is_outlier in self.overruled.items():
+            decision = "marked as an outlier by you" if is_outlier else "kept by you"
+            reasons[row] = f"{decision} ({reasons[row]})" if reasons[row] else decision
+        return reasons
+
+    @property
+    def cell_map(self) -> NDArray[np.uint8]:
+        """(n, columns) of `Fault` codes; `Fault.GUILTY` marks the cells that make a row odd."""
+        return self._explained.cell_map
+
+    @cached_property
+    def view(self) -> views.View:
+        """The most revealing two-dimensional picture."""
+        return views.revealing_view(self._table, self.is_outlier, self.groups)
+
+    @cached_property
+    def distances(self) -> views.Distances:
+        """Classical and robust distances, with the cut-off."""
+        return views.distances(self._table, self._findings, self.sensitivity)
+
+    @cached_property
+    def impact(self) -> Impact:
+        """Means, spreads and correlations with and without the outliers."""
+        return impact(self._table, self.is_outlier)
+
+    @cached_property
+    def replays(self) -> list[views.Replay]:
+        """The search for groups: one run, or one a category; none if no column is continuous."""
+        return views.replays(self._table, self._findings)
+
+    def overrule(self, decisions: Mapping[int, bool]) -> "Audit":
+        """A new audit in which these rows are outliers (True) or are not (False). No refit."""
+        if beyond := [row for row in decisions if not 0 <= row < len(self)]:
+            raise TableError(f"The table has no row at position {beyond[0]}.")
+        merged = {int(row): bool(is_outlier) for row, is_outlier in decisions.items()}
+        return replace(self, overruled={**self.overruled, **merged})
+
+    def with_sensitivity(self, sensitivity: float) -> "Audit":
+        """What `scan` gives at another sensitivity, without its cost."""
+        return replace(self, sensitivity=float(sensitivity))
+
+    def __post_init__(self) -> None:
+        if not 0 < self.sensitivity < np.inf:
+            raise TableError(f"The sensitivity must be a positive number, not {self.sensitivity}.")
+
+    def to_frame(self) -> pd.DataFrame:
+        """The input's rows and columns, with verdict, score and reason added.
+
+        If the table has a column of one of those names, the new one is called "scan_verdict" etc.
+        """
+        new = {"verdict": self.verdicts.astype(str), "score": self.scores, "reason": self.reasons}
+        added = {}
+        for name, column in new.items():
+            while name in self.frame.columns:
+                name = f"scan_{name}"
+            added[name] = column
+        joined = pd.concat([self.frame.reset_index(drop=True), pd.DataFrame(added)], axis=1)
+        return joined.set_axis(self.frame.index)
+
+    @cached_property
+    def _is_odd(self) -> Mask:
+        return self._findings.excess * self.sensitivity > 1
+
+    @cached_property
+    def _groups(self) -> list[tuple[Part, Indices]]:
+        found = [
+            (part, rows[~self.is_outlier[rows]])
+            for part, home, _, rows in self._findings.by_population()
+            if part.model.is_group[home]
+        ]
+        return sorted((pair for pair in found if len(pair[1]) > 1), key=lambda pair: -len(pair[1]))
+
+    def _main_rows(self, part: Part) -> Indices:
+        return part.rows[self._findings.homes[part.rows] == 0]
+
+    @cached_property
+    def _explained(self) -> Reasons:
+        return explain(self._table, self._findings, self._is_odd)

@@ -1,0 +1,169 @@
+"""The test of a whole row: is its distance from the core more than the table's tail explains?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtri
+
+from robustviz.audit.features import Features, Outline
+from robustviz.audit.gaussian import Gaussian, fill_gaps, rows_to_fit
+from robustviz.audit.sampling import evenly, take_rows, times
+from robustviz.moments import MAD_TO_SD, column_medians
+from robustviz.records import Mask, Matrix, Vector
+
+# The chance that a clean Gaussian table shows any outlier by this test.
+FALSE_ALARM = 0.02
+# The chance of a false alarm for one row that is already suspect, as a member of a small clump.
+SUSPECT_ALARM = 0.01
+# The degrees of freedom that the tail may have: the fewest decide how heavy a tail is forgiven.
+TAILS = np.geomspace(4, 500, 24)
+# Under this many rows a tail cannot be measured, and is taken as Gaussian.
+TAIL_ROWS = 45
+# The tail of a small table whose columns are skewed.
+SKEWED_TAIL = 5.0
+CORE_ROWS, CORE_STEPS = 600, 4
+# From this many rows, more than a third of them left out is structure, and not error.
+STRUCTURE_ROWS = 80
+
+
+@dataclass(frozen=True)
+class RowTest:
+    features: Features
+    fit: Gaussian
+    tail: float
+    """The F law's second degrees of freedom."""
+    stretch: float
+    """Brings the median of the kept rows' F ratios to that law's."""
+    alarm: float
+    """The chance of a false alarm for one row."""
+    members: Vector | None
+    """The fingerprints of the rows fitted, where a row's pull on its own fit matters."""
+
+    def distances(self, rows: Matrix, fingerprints: Vector | None) -> tuple[Vector, Vector]:
+        """Each row's robust distance, about 1 for a typical one, and its number of cells."""
+        features = self.features(rows)
+        if np.isnan(features).any():
+            _, squared, present = self.fit.residuals(features)
+        else:
+            squared = self.fit.squared_distances(features)
+            present = np.full(len(rows), float(self.fit.rank))
+        is_member = None
+        if self.members is not None and fingerprints is not None:
+            is_member = np.isin(fingerprints, self.members)
+        ratios = _f_ratios(squared, present, self.fit.size, is_member)
+        return np.sqrt(ratios * self.stretch), present
+
+    def cutoff(self, alarm: float | None = None) -> Vector:
+        """The distance beyond which a row is an outlier, for each number of cells from 0 up."""
+        cells = np.maximum(np.arange(self.fit.rank + 1), 1)
+        return np.sqrt(fdtri(cells, self.tail, 1 - (alarm or self.alarm)))
+
+    def excess(
+        self, rows: Matrix, fingerprints: Vector | None, alarm: float | None = None
+    ) -> Vector:
+        """Each row's distance over its cut-off."""
+        distances, present = self.distances(rows, fingerprints)
+        return distances / self.cutoff(alarm)[present.astype(np.intp)]
+
+
+def fit_row_test(
+    rows: Matrix, outline: Outline, fingerprints: Vector | None, n: int, whole: int
+) -> RowTest | None:
+    """Fit a sample of a population of n rows, in a table of `whole`; None if there is too little.
+
+    A low-volume half of the rows is grown by every row that it explains. This replaces the single
+    reweighting and χ² cut of the MCD, which flag a third of a small clean table.
+    """
+    if (features := Features.fit(rows, outline)) is None:
+        return None
+    bent = features(rows)
+    usable = rows_to_fit(bent)
+    bent = fill_gaps(take_rows(bent, usable))
+    if len(bent) < bent.shape[1] + 4:
+        return None
+    rounding = None
+    if features.components is None:
+        steps = outline.only(features.columns).resolution / features.unskew.spread
+        rounding = np.where(outline.levels[features.columns] > 10, steps**2 / 12, 0)
+
+    tails = np.minimum(TAILS, SKEWED_TAIL) if features.unskew.is_skewed_table else TAILS
+    if whole < TAIL_ROWS and not features.unskew.is_skewed_table:
+        tails = np.array([np.inf])
+    growth = _Growth(bent, rounding, tails, FALSE_ALARM / max(n, whole / 2))
+    kept, fit, tail, stretch = growth.run(_core(bent, rounding))
+    if whole >= STRUCTURE_ROWS and kept.mean() < 2 / 3:
+        kept, fit, tail, stretch = growth.run(_nearest(np.square(bent).sum(axis=1), 0.9))
+    members = None if fingerprints is None else fingerprints[usable][kept]
+    return RowTest(features, fit, tail, stretch, growth.alarm, members)
+
+
+def _f_ratios(squared: Vector, cells: Vector | int, m: int, is_member: Mask | None) -> Vector:
+    """Distances from a fit of m rows, without the row itself: exactly F for Gaussian rows."""
+    ratios = squared * (np.maximum(m - cells, 1) * m / (m * m - 1) / cells)
+    if is_member is None:
+        return ratios
+    left_out = squared * m / np.maximum((m - 1) ** 2 - m * squared, 1e-9)
+    return np.where(is_member, left_out * (np.maximum(m - 1 - cells, 1) / cells), ratios)
+
+
+@dataclass(frozen=True)
+class _Growth:
+    rows: Matrix
+    rounding: Vector | None
+    tails: Vector
+    alarm: float
+
+    def run(self, kept: Mask) -> tuple[Mask, Gaussian, float, float]:
+        """Admit each row that the kept rows explain, and refit, until none is left."""
+        while True:
+            fit = Gaussian.fit(take_rows(self.rows, kept), self.rounding)
+            ratios = _f_ratios(fit.squared_distances(self.rows), fit.rank, fit.size, kept)
+            tail, stretch = self._tail(np.sort(ratios[kept]), fit.rank)
+            new = (ratios * stretch <= fdtri(fit.rank, tail, 1 - self.alarm)) & ~kept
+            if not new.any():
+                return kept, fit, tail, stretch
+            kept = kept | new
+
+    def _tail(self, ordered: Vector, rank: int) -> tuple[float, float]:
+        """The F law with the kept rows' ratio of a high quantile to the median."""
+        m = len(ordered)
+        if np.isinf(self.tails[0]):
+            return max(m - rank, 1), 1.0
+        tails = np.minimum(self.tails, max(m - rank, 1))
+        top = m - 1 - max(m // 25, min(3, m // 4))
+        median, high = ordered[m // 2] + 1e-12, ordered[top] + 1e-12
+        medians = fdtri(rank, tails, 0.5)
+        best = np.abs(
+            fdtri(rank, tails, (top + 0.7) / (m + 0.4)) / medians - high / median
+        ).argmin()
+        return tails[best], min(medians[best] / median, 2.0)
+
+
+def _core(rows: Matrix, rounding: Vector | None) -> Mask:
+    """A half of the rows with little volume: fixed starts, then the MCD's concentration steps."""
+    pool = take_rows(rows, evenly(len(rows), max(CORE_ROWS, 10 * rows.shape[1])))
+    share = (len(pool) + pool.shape[1] + 1) // 2 / len(pool)
+    radii = np.square(pool).sum(axis=1)
+    starts = [radii]
+    for tamed in (np.tanh(pool), pool / np.sqrt(radii + 1e-300)[:, None]):
+        scores = times(pool, np.linalg.eigh(tamed.T @ tamed)[1])
+        scores = scores - column_medians(scores)
+        spread = np.maximum(MAD_TO_SD * column_medians(np.abs(scores)), 1e-4)
+        starts.append(np.square(scores / spread).sum(axis=1))
+
+    fits = []
+    for squared in starts:
+        for _ in range(CORE_STEPS):
+            fit = Gaussian.fit(take_rows(pool, _nearest(squared, share)), rounding)
+            squared = fit.squared_distances(pool)
+        fits.append(fit)
+    best = min(fits, key=lambda fit: round(fit.log_volume, 6))
+    squared = best.squared_distances(rows)
+    if best.rank < rows.shape[1] and np.mean(squared > 1e4) > 0.05:
+        squared = np.square(rows).sum(axis=1)  # the core obeys an identity that many rows do not
+    return _nearest(squared, share)
+
+
+def _nearest(squared: Vector, share: float) -> Mask:
+    count = min(len(squared), round(share * len(squared)))
+    return squared <= np.partition(squared, count - 1)[count - 1] * (1 + 1e-6)

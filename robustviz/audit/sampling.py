@@ -1,0 +1,112 @@
+"""Unit-free values, and a bounded sample that depends on no seed and on no order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from robustviz.records import Indices, Matrix, Vector
+
+# Standardised values stop here, so that 1e308 is far away and its square is finite.
+FARTHEST = 1e6
+# Tail shares from which a column's spread is read: the first whose two quantiles differ.
+SPREAD_LEVELS = (0.25, 0.1, 0.03, 0.01, 0.001)
+# Off centre and irrational, so that no two levels of a rating are equally far from it.
+FINGERPRINT_ORIGIN = 1 / np.pi
+FINGERPRINT_GAP = 7 / np.e
+
+
+class Scale(NamedTuple):
+    """One column's median and spread, and what tells it from the others."""
+
+    centre: float
+    spread: float
+    levels: int
+    signature: float
+
+    @classmethod
+    def of(cls, ordered: Vector) -> "Scale":
+        n, centre = len(ordered), ordered[len(ordered) // 2]
+        levels = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+        for share in (*SPREAD_LEVELS, 0):
+            skipped = int(share * n)
+            if half_range := ordered[-1 - skipped] / 2 - ordered[skipped] / 2:
+                break
+        spread = half_range / max(1, -ndtri(max(share, 0.1))) or 1.0
+        with np.errstate(over="ignore"):
+            outline = np.tanh((ordered[:: 1 + n // 500] - centre) / spread + FINGERPRINT_ORIGIN)
+        return cls(centre, spread, levels, round(1.5 + np.sin(1000 * outline.mean()) / 2, 4))
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """Takes a table's values to standard ones and back."""
+
+    centre: Vector
+    spread: Vector
+    levels: Vector
+    """How many distinct values each column has."""
+    signature: Vector
+    """A number from each column's shape, which follows it when columns are reordered."""
+
+    @classmethod
+    def of(cls, scales: Sequence[Scale]) -> "Ruler":
+        return cls(*np.array(scales).T.copy())
+
+    def standardise(self, values: Matrix) -> Matrix:
+        with np.errstate(over="ignore"):
+            standard = values - self.centre
+            standard /= self.spread
+        return standard.clip(-FARTHEST, FARTHEST, out=standard)
+
+    def restore(self, standard: Matrix) -> Matrix:
+        with np.errstate(over="ignore"):
+            return standard * self.spread + self.centre
+
+    def fingerprints(self, standard: Matrix) -> Vector:
+        """A number for each row: equal for equal rows, and larger for rows that lie further out."""
+        parts = np.abs(standard - FINGERPRINT_ORIGIN)
+        np.copyto(parts, FINGERPRINT_GAP, where=np.isnan(parts))
+        np.sqrt(parts, out=parts)
+        parts *= self.signature
+        return parts.sum(axis=1)
+
+    def repeats_are_chance(self, n: int) -> bool:
+        """Whether the columns have so few levels that different records can be equal."""
+        return bool(np.log(self.levels).sum() < np.log(20 * n))
+
+
+def canonical_sample(fingerprints: Vector, size: int, thin_copies: bool) -> Indices:
+    """At most `size` rows, evenly spaced in the order of their fingerprints.
+
+    With `thin_copies`, a table that holds every record three times counts each of them once.
+    A row that is repeated far more than the others keeps its excess: it may be a point mass.
+    """
+    order = np.argsort(fingerprints)
+    ordered = fingerprints[order]
+    is_first = np.r_[True, ordered[1:] != ordered[:-1]]
+    if thin_copies and not is_first.all():
+        firsts = np.flatnonzero(is_first)
+        copies = np.diff(firsts, append=len(order))
+        is_mass = copies >= max(10 * np.median(copies), len(order) / 100)
+        order = order[is_first | np.repeat(is_mass, copies)]
+    return order[evenly(len(order), size)]
+
+
+def evenly(n: int, size: int) -> Indices:
+    """At most `size` of n positions, evenly spaced."""
+    size = min(n, size)
+    return (2 * np.arange(size) + 1) * n // (2 * max(size, 1))
+
+
+def take_rows(matrix: Matrix, rows: np.ndarray) -> Matrix:
+    """`matrix[rows]` with each column contiguous, which makes sums over few columns fast."""
+    chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
+    return matrix.T.take(chosen, axis=1).T
+
+
+def times(matrix: Matrix, other: Matrix) -> Matrix:
+    """`matrix @ other` with each column contiguous."""
+    return (other.T @ matrix.T).T

@@ -1,0 +1,48 @@
+"""The scan's one entrance."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from robustviz.audit.findings import find
+from robustviz.audit.result import Audit
+from robustviz.audit.table import as_frame, locate, measure
+from robustviz.tables import TableError
+
+# What a control should offer; any positive number works.
+SENSITIVITY_RANGE = (0.5, 2.0)
+
+
+def scan(
+    table: Any,
+    columns: Sequence[Hashable] | None = None,
+    by: Hashable | None = None,
+    sensitivity: float = 1.0,
+) -> Audit:
+    """Find the rows of a table that are odd on their own, and those that depart together.
+
+    Parameters
+    ----------
+    table
+        A DataFrame, an array, or a path or open file for `read_table`.
+    columns
+        The columns to analyse. By default every numeric one that varies and is not an ID.
+    by
+        A category column: each of its categories is scanned by itself.
+    sensitivity
+        Divides every cut-off. At 2 a row need be only half as far away to be an outlier.
+
+    Raises
+    ------
+    TableError
+        With the cause, if the table cannot be scanned.
+    """
+    frame = as_frame(table)
+    category = None if by is None else locate(frame, [by])[0]
+    chosen = None
+    if columns is not None:
+        chosen = locate(frame, [columns] if isinstance(columns, str) else list(columns))
+        if not chosen:
+            raise TableError("Choose at least one column to scan.")
+    measurements = measure(frame, chosen, category)
+    name = None if category is None else measurements.all_names[category]
+    return Audit(measurements, find(measurements, category), name, float(sensitivity))
