@@ -6,15 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import islice
 
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from robustviz.tables import limits
-from robustviz.tables.grid import gather, make_grid
+from robustviz.tables.grid import Body, gather, make_grid
 from robustviz.tables.layout import Layout, find_layout, take_head
 from robustviz.tables.records import SEPARATORS, Grid, ReadOptions, Record, TableError
 from robustviz.tables.spelling import is_number
@@ -27,6 +28,8 @@ SAMPLE_BYTES = 256_000
 SPACE_HANDICAP = 0.2
 # Larger blocks mean fewer, longer arrays, and each must hold the longest line.
 BLOCK_BYTES = 4_000_000
+# The end of a file is where remarks stand and where it gets cut off, so it is read with care.
+TAIL_BYTES = 4_000
 
 
 def split_text(raw: bytes, options: ReadOptions) -> Grid:
@@ -37,10 +40,7 @@ def split_text(raw: bytes, options: ReadOptions) -> Grid:
     layout = find_layout(_records(text, separator), options.header_line)
     if _has_row_names(text, layout):
         layout = replace(layout, names=["", *layout.names])
-    body = _split_regular(text, separator, layout)
-    if body is None:
-        records = dropwhile(lambda row: row.line < layout.first_line, _records(text, separator))
-        body = gather(records, layout)
+    body = _split_body(text, separator, layout)
     options = replace(options, separator=separator, encoding=encoding)
     return make_grid(*body, layout, options, ends_mid_line=not text.endswith((b"\n", b"\r")))
 
@@ -92,7 +92,9 @@ def _lines(text: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", errors="ignore", newline="")
 
 
-def _records(text: bytes, separator: str, check_quotes: bool = True) -> Iterator[Record]:
+def _records(
+    text: bytes, separator: str, line: int = 1, check_quotes: bool = True
+) -> Iterator[Record]:
     pending: list[str] = []
 
     def source() -> Iterator[str]:
@@ -102,7 +104,6 @@ def _records(text: bytes, separator: str, check_quotes: bool = True) -> Iterator
             pending.append(typed)
             yield typed.replace("\t", " ").strip() + "\n" if separator == " " else typed
 
-    line = 1
     try:
         for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
             if check_quotes and (len(pending) > 1 or pending[0].count('"') % 2):
@@ -129,8 +130,9 @@ def _find_separator(text: bytes) -> str:
     sample = text[:SAMPLE_BYTES]
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;\t]*[\r\n]', sample):
         return declared[1].decode()
-    lines = [line.strip() for line in islice(_lines(sample), 100) if line.strip()]
-    if len(lines) > 1 and not re.search("[,;\t|]", lines[0]) and all(map(is_number, lines[1:])):
+    lines = [line.strip('"\r\n') for line in islice(_lines(sample), 100) if line.strip()]
+    words = [line for line in lines if not is_number(line)]
+    if 0 < len(words) <= len(lines) / 2 and not re.search("[,;\t|]", "".join(words)):
         return ";"  # a single column, whose commas and spaces belong to its numbers
     return max(SEPARATORS.values(), key=lambda separator: _fit(sample, separator))
 
@@ -149,7 +151,9 @@ def _fit(sample: bytes, separator: str) -> float:
     numeric = sum(map(is_number, cells)) / max(len(cells), 1)
     unsplit = sum(bool(re.search("[;\t]", cell)) for cell in cells) / max(len(cells), 1)
     fit = regular * (1 + numeric - unsplit)
-    return fit - SPACE_HANDICAP if separator == " " else fit
+    if separator == " ":
+        return fit - SPACE_HANDICAP if numeric else 0.0
+    return fit
 
 
 def _has_row_names(text: bytes, layout: Layout) -> bool:
@@ -161,22 +165,35 @@ def _has_row_names(text: bytes, layout: Layout) -> bool:
     return top[0].startswith('"') and top[-1].startswith('"') and ends_in_a_cell
 
 
-def _split_regular(
-    text: bytes, separator: str, layout: Layout
-) -> tuple[list[pa.ChunkedArray], np.ndarray] | None:
-    """Arrow's parser, ten times as fast; None unless each line is one row of the usual width."""
+def _split_body(text: bytes, separator: str, layout: Layout) -> Body:
+    """Arrow's parser for the regular bulk of a long file, and Python's for all that is left."""
     start = sum(len(line.encode()) for line in islice(_lines(text), layout.first_line - 1))
-    has_quotes = text.find(b'"', start) >= 0
+    end = text.rfind(b"\n", start, max(len(text) - TAIL_BYTES, 0)) + 1
+    bulk = _split_regular(text, start, end, separator, layout) if end else []
+    if not bulk:
+        return gather(_records(text[start:], separator, layout.first_line), layout)
+    lines = np.arange(len(bulk[0])) + layout.first_line
+    tail, tail_lines = gather(_records(text[end:], separator, lines[-1] + 1), layout)
+    for column, last in enumerate(tail):
+        bulk[column] = pa.chunked_array(bulk[column].chunks + last.chunks)
+    return bulk, np.concatenate([lines, tail_lines])
+
+
+def _split_regular(
+    text: bytes, start: int, end: int, separator: str, layout: Layout
+) -> list[pa.ChunkedArray]:
+    """Ten times as fast, but gives nothing unless each line is one row of the usual width."""
+    has_quotes = text.find(b'"', start, end) >= 0
     if separator == " " or not separator.isascii() or layout.width < len(layout.names):
-        return None
-    if has_quotes and text.find(f'{separator} "'.encode(), start) >= 0:
-        return None
-    line_ends = text.count(b"\n" if b"\n" in text else b"\r", start)
-    limits.check_shape(line_ends, layout.width)
+        return []
+    if has_quotes and text.find(f'{separator} "'.encode(), start, end) >= 0:
+        return []
+    line_count = text.count(b"\n", start, end)
+    limits.check_shape(line_count, layout.width)
     names = [str(column) for column in range(layout.width)]
     try:
         table = arrow_csv.read_csv(
-            pa.py_buffer(text).slice(start),
+            pa.py_buffer(text).slice(start, end - start),
             arrow_csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
@@ -184,11 +201,12 @@ def _split_regular(
             ),
         )
     except pa.ArrowInvalid:
-        return None
-    if has_quotes:
-        last_line = text[text.rstrip(b"\r\n").rfind(b"\n") + 1 :]
-        if len(table) != line_ends + (not text.endswith((b"\n", b"\r"))):
-            return None
-        if last_line.count(b'"') % 2:
-            return None
-    return table.columns, np.arange(len(table)) + layout.first_line
+        return []
+    last_line = text[text.rfind(b"\n", 0, end - 1) + 1 : end]
+    if len(table) != line_count or last_line.count(b'"') % 2:
+        return []  # a cell spans lines, or its quote is never closed
+    width = len(layout.names) or layout.width
+    for surplus in table.columns[width:]:
+        if pc.any(pc.not_equal(surplus, "")).as_py():
+            return []
+    return table.columns[:width]

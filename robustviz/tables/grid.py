@@ -20,8 +20,11 @@ from robustviz.tables.wording import counted, listed, quoted
 BATCH_CELLS = 500_000
 LONGEST_FOOTER = 30
 
+Body = tuple[list[pa.ChunkedArray], np.ndarray]
+"""The columns under the header, and the line of each row."""
 
-def gather(records: Iterator[Record], layout: Layout) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+
+def gather(records: Iterator[Record], layout: Layout) -> Body:
     """Turn rows into columns. A field that a short row lacks becomes a null."""
     width = len(layout.names) or layout.width
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -30,7 +33,7 @@ def gather(records: Iterator[Record], layout: Layout) -> tuple[list[pa.ChunkedAr
         limits.check_shape(len(lines) + len(batch), width)
         for record in batch:
             if any(cell.strip() for cell in record.cells[width:]):
-                raise _too_many_fields(record.line, len(record.cells), width)
+                raise _too_many_fields(record, width)
         columns = zip_longest(*(record.cells[:width] for record in batch))
         for chunk, cells in zip_longest(chunks, columns, fillvalue=(None,) * len(batch)):
             chunk.append(pa.array(cells, pa.string()))  # type: ignore[union-attr]
@@ -47,7 +50,7 @@ def make_grid(
 ) -> Grid:
     """Name the columns, and leave out the rows and columns that are not part of the table."""
     notes = list(layout.notes)
-    columns, names = _drop_unused_columns(columns, lines, layout, notes)
+    columns, names = _drop_unused_columns(columns, layout, notes)
     for column in columns:
         lengths = pc.binary_length(column)
         if (pc.max(lengths).as_py() or 0) > limits.MAX_CELL_LENGTH:
@@ -98,9 +101,10 @@ def unique_names(typed: Sequence[str], notes: list[str]) -> list[str]:
     return list(names)
 
 
-def _too_many_fields(line: int, fields: int, width: int) -> TableError:
+def _too_many_fields(record: Record, width: int) -> TableError:
     return TableError(
-        f"Line {line} has {fields} fields where the table has {counted(width, 'column')}. "
+        f"Line {record.line} has {len(record.cells)} fields where the table has "
+        f"{counted(width, 'column')}. "
         "Put quotes round a cell that holds the separator, or set the separator and header line."
     )
 
@@ -110,19 +114,16 @@ def _holds(column: pa.ChunkedArray, text: str) -> np.ndarray:
 
 
 def _drop_unused_columns(
-    columns: list[pa.ChunkedArray], lines: np.ndarray, layout: Layout, notes: list[str]
+    columns: list[pa.ChunkedArray], layout: Layout, notes: list[str]
 ) -> tuple[list[pa.ChunkedArray], list[str]]:
     """Columns with neither a name nor a value: margins, and separators that end a line."""
     kept, names, unused = [], [], []
     for index, (column, name) in enumerate(zip_longest(columns, layout.names, fillvalue="")):
-        blank = None if name.strip() else _holds(column, "")
-        if blank is not None and blank.all():
+        if name.strip() or not _holds(column, "").all():
+            kept.append(column)
+            names.append(name)
+        else:
             unused.append(index + 1)
-            continue
-        if blank is not None and 0 < len(layout.names) <= index:
-            raise _too_many_fields(lines[blank.argmin()], len(columns), len(layout.names))
-        kept.append(column)
-        names.append(name)
     if unused:
         notes.append(f"Left out {listed('column', unused)}, with no name and no values.")
     return kept, names
@@ -156,8 +157,8 @@ def _footer_rows(cells: pa.Table, keep: np.ndarray) -> list[int]:
         return remarks
     for index, row in enumerate(remarks):
         lacks_separators = not cells[-1][row].is_valid
-        is_sentence = re.search(r"^[#*`]|: ", cells[0][row].as_py())
-        if not keep[row - 1] or (lacks_separators and (is_sentence or " " in str(cells[0][row]))):
+        is_sentence = re.search(r"^[#*`]| ", cells[0][row].as_py())
+        if not keep[row - 1] or (lacks_separators and is_sentence):
             return remarks[index:]
     return []
 

@@ -56,7 +56,9 @@ def find_layout(records: Iterator[Record], header_line: int | None) -> Layout:
         data = head
     else:
         start = _first_full_row(head, numeric)
-        header = _find_header(head, start, numeric) if header_line is None else None
+        header = None
+        if header_line is None:
+            header = _names_after_a_gap(head, numeric) or _find_header(head, start, numeric)
         first = head.index(header) if header else _first_without_title(head, start)
         above, data = head[:first], head[first + bool(header) :]
 
@@ -129,6 +131,23 @@ def _holds_names(record: Record, numeric: list[int]) -> bool:
     return sum(map(is_word, cells)) > sum(map(is_number, cells))
 
 
+def _names_after_a_gap(head: list[Record], numeric: list[int]) -> Record | None:
+    """A full row of names under an empty line: "Year, 2024" above it only looks like data."""
+    width = max(len(_filled(record)) for record in _lower_half(head))
+    if not numeric or (len(numeric) == 1 and _holds_names(head[0], numeric)):
+        return None  # one word in a numeric column is too little against a first row of names
+    for index in range(1, len(head) // 2):
+        record = head[index]
+        if (
+            record.line > head[index - 1].line + 1
+            and len(set(_filled(record))) >= width
+            and all(map(is_word, _pick(record, numeric)))
+            and all(_filled(record) != _filled(earlier) for earlier in head[:index])
+        ):
+            return record
+    return None
+
+
 def _find_header(head: list[Record], start: int, numeric: list[int]) -> Record | None:
     if not numeric:
         return max(head[: start + 1], key=lambda record: len(_filled(record)))
@@ -185,9 +204,9 @@ def _first_without_title(head: list[Record], start: int) -> int:
     """In a file with no header, rows with gaps may come before the first full one."""
     while start > 0:
         record = head[start - 1]
-        adjacent = record.line + 1 == head[start].line
-        lone_text = len(_filled(record)) == 1 and is_word(_filled(record)[0])
-        if lone_text or not adjacent or len(record.cells) < len(head[start].cells):
+        set_off = len(_filled(record)) == 1 or record.line + 1 < head[start].line
+        is_short = len(record.cells) < len(head[start].cells)
+        if is_short or (set_off and any(map(is_word, record.cells))):
             break
         start -= 1
     return start

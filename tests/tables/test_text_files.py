@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from robustviz.tables import ReadOptions, TableError, load_table, read_table
+from robustviz.tables import ReadOptions, TableError, delimited, load_table, read_table
 from robustviz.tables.examples import EXAMPLES
 
 CLEAN = """\
@@ -67,6 +67,21 @@ def test_each_way_of_saving_gives_the_clean_table(form):
     pd.testing.assert_frame_equal(read(SAME_TABLE[form]), EXPECTED)
 
 
+@pytest.mark.parametrize("form", SAME_TABLE)
+def test_the_parser_for_long_files_agrees(form, monkeypatch):
+    short = load_table(SAME_TABLE[form].encode())
+    monkeypatch.setattr(delimited, "TAIL_BYTES", 30)
+    long = load_table(SAME_TABLE[form].encode())
+    pd.testing.assert_frame_equal(long.frame, EXPECTED)
+    assert (long.lines.tolist(), long.notes) == (short.lines.tolist(), short.notes)
+
+
+@pytest.mark.parametrize("bad", ['"east,1,2,3', 'east,1,2,"3', "east,1,2,3,4"])
+def test_a_bad_line_deep_in_a_long_file_is_named(bad):
+    with pytest.raises(TableError, match="Line 1002 "):
+        read(f"{HEADER}\n{BODY * 200}{bad}\n{BODY * 200}")
+
+
 @pytest.mark.parametrize(
     "form", ["title", "units", "empty rows", "trailing separators", "footer", "joined files"]
 )
@@ -106,6 +121,11 @@ def test_a_first_row_with_gaps_or_words_is_data():
 def test_years_and_wavelengths_can_be_names(names):
     frame = read(f"{names}\n{BODY}")
     assert (len(frame), list(frame.columns[1:])) == (5, names.split(",")[1:])
+
+
+def test_details_as_wide_as_the_table_are_not_data():
+    frame = read("Year,2024\n\nx,y\n1.5,9\n2.5,3\n7.5,4\n8.5,1\n")
+    assert (list(frame.columns), len(frame)) == (["x", "y"], 4)
 
 
 def test_the_header_line_can_be_overruled():

@@ -1,0 +1,15 @@
+"""Sentences that quote users' text, made safe for the places where Streamlit reads Markdown."""
+
+import re
+from itertools import groupby
+
+from robustviz.ui.frame import literal
+
+# A word or a number, with the punctuation of a sentence. Nothing of this form is Markdown.
+_PLAIN_WORD = re.compile(r"""["'(]?[-−]?[^\W_]+(?:[.,][0-9]+|[-–'’][^\W_]+)*%?["')]?[,.;:?]?""")
+
+
+def prose(sentence: str) -> str:
+    """The sentence with every run of other words set as code, where it stays as typed."""
+    runs = groupby(sentence.split(), key=lambda word: bool(_PLAIN_WORD.fullmatch(word)))
+    return " ".join(" ".join(run) if plain else literal(" ".join(run)) for plain, run in runs)
