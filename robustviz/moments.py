@@ -19,9 +19,9 @@ NULL_EIGENVALUE = 1e-10
 MAD_TO_SD = 1.4826
 
 
-def blocks(n: int, d: int) -> Iterator[slice]:
+def blocks(n: int, d: int, least: int = 32) -> Iterator[slice]:
     """Slices that cover n rows of d columns, each small enough to work on in cache."""
-    size = max(BLOCK_CELLS // d, 4 * d)
+    size = max(BLOCK_CELLS // d, least)
     return (slice(start, start + size) for start in range(0, n, size))
 
 
@@ -69,6 +69,7 @@ class Rows:
         self.data = data
         self.weights: Vector = np.ones(data.shape[0])
         self._sums: tuple[Vector, Matrix] | None = None
+        self._mean: Vector | None = None
         self._rebuilt_diagonal = np.zeros(data.shape[1])
         self._scored: tuple[Score, Vector] | None = None
 
@@ -87,9 +88,11 @@ class Rows:
 
     @property
     def mean(self) -> Vector:
-        if self._sums is None:
-            return self.weights @ self.data / self.total
-        return self.origin + self._sums[0] / self.total
+        if self._sums is not None:
+            return self.origin + self._sums[0] / self.total
+        if self._mean is None:
+            self._mean = self.weights @ self.data / self.total
+        return self._mean
 
     @property
     def covariance(self) -> Matrix:
@@ -99,6 +102,17 @@ class Rows:
             self._rebuilt_diagonal = np.diag(self._sums[1])
         offset = self._sums[0] / self.total
         return self._sums[1] / self.total - np.outer(offset, offset)
+
+    def covariance_times(self, vectors: Matrix) -> Matrix:
+        """The covariance times a vector or matrix, in one pass and without forming it."""
+        mean, product = self.mean, np.zeros(vectors.shape)
+        offset, shares = mean @ vectors, self.weights / self.total
+        for rows in blocks(*self.data.shape):
+            block, share = self.data[rows], shares[rows]
+            with np.errstate(over="ignore", invalid="ignore"):  # a removed row may hold anything
+                along = np.where(share > 0, (block @ vectors - offset).T * share, 0)
+            product += (along @ block - np.multiply.outer(along.sum(axis=-1), mean)).T
+        return product
 
     def some(self, size: int = PILOT_ROWS) -> Matrix:
         """At most `size` of the kept rows."""
@@ -114,6 +128,7 @@ class Rows:
     def reweigh(self, weights: Vector) -> None:
         """Lower the weights to these."""
         lost, self.weights = self.weights - weights, weights
+        self._mean = None
         if self._sums is None:
             return
         first, second = self._sum(lost)
@@ -125,7 +140,7 @@ class Rows:
         """The weighted sums of x and of x x', about the origin."""
         d, chosen = self.data.shape[1], np.flatnonzero(weights)
         first, second = np.zeros(d), np.zeros((d, d))
-        for block in blocks(len(chosen), d):
+        for block in blocks(len(chosen), d, least=4 * d):
             centred, root = self.data.take(chosen[block], axis=0), np.sqrt(weights[chosen[block]])
             centred -= self.origin
             if (root != 1).any():

@@ -131,7 +131,8 @@ ENTRIES = (
         guarantee="Error O(σε√log(1/ε)), whatever the dimension.",
         cost="One covariance, then O(nd + d³) a step",
         reference="Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
-        departures="Estimates σ if it is not given. Never keeps under half of the rows.",
+        departures="Estimates σ if it is not given. Never keeps under half of the rows. "
+        "Below 20 columns it uses the tail slack of 20, without which it might never cut.",
         needs=("eps",),
         replays=True,
     ),

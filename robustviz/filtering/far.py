@@ -38,6 +38,7 @@ class FarRowsRule:
         # Bad rows are a minority, so the lower half of the radii belongs mostly to good ones.
         quartile, median = np.quantile(radii, [0.25, 0.5])
         sd = max((median - quartile) * MAD_TO_SD, np.sqrt(0.5))
+        sd *= 1 + 3 / np.sqrt(n)  # few rows give a rough scale
         self.limit = float(leniency * (median + 2 * sd * np.sqrt(np.log(n))))
         self.tail = tail_weight(radii, d)
 

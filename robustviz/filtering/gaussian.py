@@ -11,6 +11,8 @@ from robustviz.records import Algorithm, Probe
 # The constants of the authors' experiments.
 FAILURE_CHANCE = 0.1
 TAIL_FACTOR = 2.5
+# The published slack in the tail is ε/d or so, which in a few dimensions excuses every bad row.
+MIN_SLACK_DIMENSION = 20
 
 
 class GaussianRule:
@@ -28,7 +30,10 @@ class GaussianRule:
         return top_eigenvector_probe(rows, *eigenpairs(rows.covariance), self.sigma, bound)
 
     def cut(self, rows: Rows, probe: Probe) -> Tails | None:
-        scores, d = rows.scores(probe.score)[rows.kept], rows.data.shape[1]
+        scores, d = (
+            rows.scores(probe.score)[rows.kept],
+            max(rows.data.shape[1], MIN_SLACK_DIMENSION),
+        )
         median = np.median(scores)
         distances = np.sort(np.abs(scores - median))
         share_beyond = np.arange(len(scores))[::-1] / len(scores)

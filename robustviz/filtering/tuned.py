@@ -7,8 +7,9 @@ from robustviz.filtering.covariance import MIN_EVIDENCE, filter_covariance
 from robustviz.filtering.far import FarRowsRule
 from robustviz.filtering.loop import run_filter
 from robustviz.filtering.spectral import top_eigenvector_probe
-from robustviz.moments import Rows, eigenpairs
-from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace, Vector
+from robustviz.filtering.spectrum import spectrum_of
+from robustviz.moments import Rows
+from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace
 
 # The eigenvalue has already shown that something is there, so a cut needs little more evidence.
 CUT_EVIDENCE = 3.0
@@ -43,14 +44,15 @@ class TunedRule:
         self.spherical = True
 
     def probe(self, rows: Rows) -> Probe:
-        values, vectors = eigenpairs(rows.covariance)
+        spectrum = spectrum_of(rows)
+        values, vectors = spectrum.values, spectrum.vectors
         # Rows of unequal length count as fewer rows.
-        n, d = rows.total / np.exp(4 * self.tail**2), len(values)
+        n, d = rows.total / np.exp(4 * self.tail**2), rows.data.shape[1]
         bound = noise_edge(n, d)
-        sigma = self.sigma or _bulk_sigma(values, rows.total)
+        sigma = self.sigma or spectrum.sigma
         if self.sigma is None and values[0] <= bound * sigma**2:
             sigma = min(sigma, self._sigma_under_excess(rows, vectors))
-        self._middle_axis = vectors[:, d // 2] / sigma
+        self._middle_axis = vectors[:, len(values) // 2] / sigma
         floor = max(2 - np.sqrt(bound), 0) ** 2
         low, high = values[[-1, 0]] / sigma**2
         self.spherical = bool(floor / PLAINLY <= low + 1e-9 and high <= PLAINLY * bound)
@@ -80,21 +82,11 @@ class TunedRule:
 
         In a few dimensions an attack can raise every eigenvalue, and the middle one with them.
         """
-        ordered = np.sort(rows.some(5000) @ vectors[:, 0])
+        ordered = np.sort(rows.some(2000) @ vectors[:, 0])
         bell = fit_bell(ordered, self.tail)
         if find_excess(ordered, bell).evidence > MIN_EVIDENCE + len(vectors):
             return float(bell.scale * np.exp(self.tail**2))
         return np.inf
-
-
-def _bulk_sigma(values: Vector, n: float) -> float:
-    """σ from the middle of the spectrum, which an attack along a few directions leaves alone."""
-    d = len(values)
-    rank = int(min(d, max(n - 1, 1)))
-    middle = values[rank // 2]
-    # The Marchenko–Pastur median is close to 1 − ratio/3 of its mean.
-    variance = middle / (1 - rank / (3 * max(n, d))) * min(1, n / d)
-    return float(np.sqrt(variance if variance > 1e-12 * values[0] else values.mean()) or 1.0)
 
 
 def filter_mean(data: Matrix, sigma: float | None = None, max_steps: int | None = None) -> Trace:
