@@ -5,7 +5,10 @@ from robustviz.metrics import location_error
 from robustviz.studies.hiding import FALSE_ALARMS, look
 from robustviz.ui import address
 from robustviz.ui.frame import frame
+from robustviz.ui.live_chart import live_chart
+from robustviz.ui.plotly_library import Fill
 from robustviz.ui.scenario import sample_of, scenario_controls
+from robustviz.ui.take_away import take_away
 
 frame("Contamination", "Slide d from 2 to 500, and watch where the outliers can still be seen.")
 scenario = scenario_controls()
@@ -17,7 +20,9 @@ address.publish()
 
 sample = sample_of(scenario)
 hiding = look(sample, (across - 1 if across else None, up - 1 if up else None))
-st.plotly_chart(hiding_figure(sample, hiding), height=490, config={"displaylogo": False})
+figure = hiding_figure(sample, hiding)
+figure["layout"]["uirevision"] = repr((scenario, across, up))
+live_chart(figure, key="hiding", height=Fill(below=9.5))
 
 centres = {
     "Error of the mean": hiding.mean,
@@ -37,3 +42,4 @@ st.caption(
         else ""
     )
 )
+take_away(scenario, ["print(np.linalg.norm(sample.data.mean(axis=0) - sample.location))"])

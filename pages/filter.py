@@ -1,11 +1,14 @@
 import streamlit as st
 
 from robustviz.estimators.catalogue import CATALOGUE
+from robustviz.reports.experiment import fit_lines
 from robustviz.ui import address
-from robustviz.ui.filtering import REMOVALS, explain, filter_run
+from robustviz.ui.filtering import REMOVALS, explain, filter_parameters, filter_run
 from robustviz.ui.frame import frame
 from robustviz.ui.player import player
+from robustviz.ui.plotly_library import Fill
 from robustviz.ui.scenario import scenario_controls
+from robustviz.ui.take_away import take_away
 
 frame(
     "Filter",
@@ -27,5 +30,6 @@ try:
 except ValueError as refusal:
     st.info(f"{rules[rule]} cannot run on this scenario. {refusal}")
 else:
-    player(run, key="filter", height="max(360px, 100vh - 19.5rem)")
+    player(run, key="filter", height=Fill(below=0.5))
+    take_away(scenario, fit_lines(rule, filter_parameters(scenario, rule, removal)), run)
 explain(CATALOGUE[rule])

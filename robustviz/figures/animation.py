@@ -34,6 +34,8 @@ class Animation:
     """An algorithm's lines, shown under the figure."""
     frame_ms: int = 1400
     """How long a frame stays while playing."""
+    loops: bool = False
+    """Whether it plays by itself, round and round."""
 
     def to_json(self) -> str:
         """Safe inside a <script> element: Plotly escapes <, > and /."""

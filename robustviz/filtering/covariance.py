@@ -22,7 +22,7 @@ PRINCIPAL_STARTS = 2
 MIN_EVIDENCE = 15.0
 # The opening cut ignores correlation, so it takes only rows far enough to spoil the whitening.
 OPENING_LENIENCY = 3.0
-MEASURE = "Evidence / what chance gives"
+MEASURE = "Evidence / chance"
 
 
 @dataclass(frozen=True)

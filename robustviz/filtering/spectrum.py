@@ -43,7 +43,11 @@ def _middle_variance(values: Vector, n: float) -> float:
     """The Marchenko–Pastur median is close to 1 − ratio/3 of its mean."""
     d = len(values)
     rank = int(min(d, max(n - 1, 1)))
-    return float(values[rank // 2] / (1 - rank / (3 * max(n, d))) * min(1, n / d))
+    # Of two middle values the lower is taken, which lies about half a level spacing down.
+    below_median = 2 / np.sqrt(max(n * d, 16)) * (rank % 2 == 0)
+    return float(
+        values[rank // 2] / (1 - rank / (3 * max(n, d))) / (1 - below_median) * min(1, n / d)
+    )
 
 
 def _lanczos(rows: Rows) -> tuple[Vector, Matrix]:

@@ -3,20 +3,20 @@
 from typing import Any
 
 from robustviz.figures.animation import to_json
-from robustviz.ui.plotly_library import css_height, plotly_component
+from robustviz.ui.plotly_library import Fill, plotly_component, size_of
 
 _mount = plotly_component(
     "live_chart",
     """
 function mount(Plotly, element, { data }) {
-  element.style.height = data.height;
-  if (!element.redraw) redrawOnChange(element, () => element.redraw().then(Plotly.Plots.resize));
+  element.size = data.size;
+  if (!element.redraw) redrawOnChange(element, () => element.redraw());
   element.redraw = () => draw(Plotly, element, JSON.parse(data.figure));
   element.redraw();
 }""",
 )
 
 
-def live_chart(figure: Any, key: str, height: int | str = 450) -> None:
+def live_chart(figure: Any, key: str, height: int | Fill = 450) -> None:
     """Draw a figure (a dict or a Plotly object). The zoom lasts until its uirevision changes."""
-    _mount({"figure": to_json(figure), "height": css_height(height)}, key=key)
+    _mount({"figure": to_json(figure), "size": size_of(height)}, key=key)

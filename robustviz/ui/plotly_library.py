@@ -1,6 +1,7 @@
 """Components that draw with Plotly's own script, served by this app and so available offline."""
 
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -43,5 +44,13 @@ def plotly_component(name: str, script: str) -> Callable[..., Any]:
     return mount
 
 
-def css_height(height: int | str) -> str:
-    return f"{height}px" if isinstance(height, int) else height
+@dataclass(frozen=True)
+class Fill:
+    """A height that reaches the bottom of the window, but for `below` rem (lines of text)."""
+
+    below: float = 1.0
+
+
+def size_of(height: int | Fill) -> Any:
+    """A height as `element.size` takes it in figures/player.js."""
+    return asdict(height) if isinstance(height, Fill) else height

@@ -1,0 +1,37 @@
+"""The sidebar's downloads for a page that shows a scenario."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from robustviz.contamination import Scenario
+from robustviz.figures.animation import Animation
+from robustviz.reports.experiment import animation_html, python_lines, sample_csv
+
+
+def take_away(
+    scenario: Scenario,
+    then: Sequence[str],
+    animation: Animation | Callable[[], Animation] | None = None,
+    title: str = "The filter at work",
+) -> None:
+    """`then` holds the lines that rebuild the page from `sample`. Files are made when asked for."""
+    code = python_lines(scenario, then)
+    with st.sidebar.expander("Take it away"):
+        if animation is not None:
+            download(
+                "Animation (HTML)",
+                lambda: animation_html(
+                    animation() if callable(animation) else animation, title, code
+                ),
+                "animation.html",
+                "One file that plays offline, in any browser.",
+            )
+        about = "The sample's rows, and which of them are outliers."
+        download("Data (CSV)", lambda: sample_csv(scenario.sample()), "sample.csv", about)
+        st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
+        st.code(code)
+
+
+def download(label: str, make: Callable[[], str | bytes], file_name: str, help: str) -> None:
+    st.download_button(label, make, file_name, help=help, on_click="ignore", width="stretch")
