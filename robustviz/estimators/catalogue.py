@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from robustviz.estimators import classical, filters
+from robustviz.estimators import classical, filters, further_filters, gans
 from robustviz.estimators.base import Entry, Estimator
 
-CATALOGUE: dict[str, Entry] = {
-    entry.name: entry for family in (classical, filters) for entry in family.ENTRIES
-}
+FAMILIES = (classical, filters, further_filters, gans)
+CATALOGUE: dict[str, Entry] = {entry.name: entry for family in FAMILIES for entry in family.ENTRIES}
 
 
 def list_estimators() -> list[str]:
