@@ -5,29 +5,29 @@ sees errors that the row test cannot. It works on the values as they are, since 
 hide a slipped decimal point and break a sum, and on every column, the binary ones too.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
-from robustviz.audit.features import Outline
+from robustviz.audit.features import FEW_LEVELS, Outline
 from robustviz.audit.gaussian import Gaussian, fill_gaps, rows_to_fit
 from robustviz.audit.sampling import take_rows
 from robustviz.records import Mask, Matrix, Vector
 
 # The chance that a clean Gaussian table shows any outlier by this test.
 FALSE_ALARM = 0.02
-# No cell within this many standard deviations of its prediction is guilty.
-LEAST_RESIDUAL = 4.5
+# No cell is guilty within a distance from its prediction that clean Gaussian cells would pass
+# this often in a table, kept between these two numbers of standard deviations.
+CHANCE_CELLS, LEAST_RESIDUAL = 0.05, (4.0, 5.0)
+LEAST_FENCE = 4.5
 # A fence lies beyond the residuals' outer quantile, by a power of its ratio to the inner one:
 # far out for a long tail, and at the floor for a Gaussian one.
 OUTER_SHARE, INNER_TIMES, FENCE_POWER = 0.025, 4, 2.0
-# Cells between the floor and the fence may be errors or the end of a long tail. The fences are
-# drawn in until they catch at most this share of the rows; it halves for large tables.
-BENEFIT_SHARE, LARGE_TABLE = 0.006, 10_000
+# A few-level column whose sd the other columns cut to this share is held to their prediction.
+DETERMINED = 0.3
 # In a mostly-zero column, the fence is this many times the residual of a large ordinary amount.
 SPARSE_FENCE = 4.0
-FEW_LEVELS = 10
 PEEL_ROUNDS = 6
 # With fewer spare rows than this the other columns predict nothing, and each is judged alone.
 SPARE_ROWS = 10
@@ -41,6 +41,8 @@ class CellTest:
     spread: Vector
     fences: Matrix
     """The largest innocent residual of each column, below and above."""
+    least: float
+    """No fence is ever drawn in further than this."""
     usual: Matrix
     """For a column of few levels, the lowest and highest ordinary one; these are never guilty."""
     members: Vector | None
@@ -53,7 +55,10 @@ class CellTest:
 
     def excess(self, rows: Matrix, fingerprints: Vector | None) -> Matrix:
         """Each cell's residual over its fence."""
-        return _over(self.residuals(rows, fingerprints), self.fences)
+        return over_fences(self.residuals(rows, fingerprints), self.fences)
+
+    def scaled(self, factor: float) -> "CellTest":
+        return replace(self, fences=np.maximum(self.fences * factor, self.least))
 
     def _studentised(self, rows: Matrix, is_member: Mask | None) -> Matrix:
         if self.fit is None:
@@ -89,31 +94,32 @@ def fit_cell_test(
     for _ in range(PEEL_ROUNDS):
         members = take_rows(filled, kept)
         fit = Gaussian.fit(members, rounding) if len(members) >= d + SPARE_ROWS else None
-        spread = np.maximum(members.std(axis=0), 1e-4) if fit is None else np.ones(d)
-        test = CellTest(fit, members.mean(axis=0), spread, np.ones((2, d)), usual, None)
+        spread = np.maximum(members.std(axis=0), 1e-4)
+        exempt = usual if fit is None else np.where(_is_determined(fit), np.nan, usual)
+        test = CellTest(fit, members.mean(axis=0), spread, np.ones((2, d)), 0, exempt, None)
         residuals = test._studentised(observed, kept)
         dof = max(len(members) - (fit.rank if fit else 1), 1)
-        floor = max(LEAST_RESIDUAL, -stdtrit(dof, FALSE_ALARM / (2 * max(n, whole / 2) * d)))
+        floor = max(LEAST_FENCE, -stdtrit(dof, FALSE_ALARM / (2 * max(n, whole / 2) * d)))
         fences = _tail_fences(residuals, kept, floor)
         for j in sparse:
             amounts = np.sort(np.abs(residuals[np.abs(observed[:, j] - modes[j]) > 0, j]))
             if len(amounts) > 2:
                 large = amounts[-1 - max(1, len(amounts) // 10)]
                 fences[:, j] = np.maximum(fences[:, j], SPARSE_FENCE * large)
-        is_out = _over(residuals, fences).max(axis=1) > 1
+        is_out = over_fences(residuals, fences).max(axis=1) > 1
         if not (is_out & kept).any() or (kept & ~is_out).mean() < 0.5:
             break
         fitted, kept = kept, kept & ~is_out
     else:
         kept = fitted
 
-    least = max(LEAST_RESIDUAL, min(floor, -stdtrit(dof, ndtr(-LEAST_RESIDUAL))))
-    fences = _draw_in(take_rows(residuals, near[usable] & ~is_out), fences, least, whole)
+    least = np.clip(-ndtri(CHANCE_CELLS / (2 * whole * d)), *LEAST_RESIDUAL)
+    least = min(floor, -stdtrit(dof, ndtr(-least)))
     identities = None if fingerprints is None else fingerprints[usable][kept]
-    return CellTest(test.fit, test.centre, test.spread, fences, usual, identities)
+    return CellTest(test.fit, test.centre, test.spread, fences, least, test.usual, identities)
 
 
-def _over(residuals: Matrix, fences: Matrix) -> Matrix:
+def over_fences(residuals: Matrix, fences: Matrix) -> Matrix:
     return np.maximum(residuals / -fences[0], residuals / fences[1])
 
 
@@ -128,15 +134,9 @@ def _tail_fences(residuals: Matrix, kept: Mask, floor: float) -> Matrix:
     return np.maximum(far * np.clip(far / close, 1, 3) ** FENCE_POWER, floor)
 
 
-def _draw_in(residuals: Matrix, fences: Matrix, least: float, whole: int) -> Matrix:
-    """Lower all fences by one factor, but not under `least`, until enough rows lie beyond."""
-    share = BENEFIT_SHARE * (0.5 + 0.5 / (1 + whole / LARGE_TABLE))
-    allowed = int(share * len(residuals) + 0.4)
-    excess = np.where(np.abs(residuals) > least, _over(residuals, fences), 0).max(axis=1)
-    worst = np.r_[1, np.sort(excess)[::-1], 0]
-    return (
-        np.maximum(fences * (worst[allowed] + worst[allowed + 1]) / 2, least) if allowed else fences
-    )
+def _is_determined(fit: Gaussian) -> Mask:
+    variances = np.square(fit.axes) @ fit.variances
+    return variances * np.diag(fit.precision) > DETERMINED**-2
 
 
 def _usual_levels(outline: Outline) -> Matrix:

@@ -19,6 +19,8 @@ LEAST_SLOPE = 0.25
 # Under this many rows a column, a covariance is too noisy, and components take its place.
 ROWS_PER_COLUMN, MOST_COMPONENTS = 3, 10
 LEAST_SPREAD = 1e-4
+# Up to this many distinct values, a column is a rating or a code rather than a measurement.
+FEW_LEVELS = 10
 
 
 @dataclass(frozen=True)
@@ -171,8 +173,13 @@ class Features:
     components: Components | None
 
     @classmethod
-    def fit(cls, rows: Matrix, outline: Outline, levels: int = 2) -> "Features | None":
-        if not len(columns := outline.continuous(levels)):
+    def fit(cls, rows: Matrix, outline: Outline) -> "Features | None":
+        columns = outline.continuous(2)
+        least, lower, upper, most = outline.quantiles(np.array([0.03, 0.25, 0.75, 0.97]))
+        is_lumpy = (outline.levels <= min(FEW_LEVELS, len(rows) / 10)) & (
+            most - least > 4 * (upper - lower)
+        )
+        if not len(columns := columns[~is_lumpy[columns]]):
             return None
         features = cls(columns, Unskew.fit(outline.only(columns)), None)
         if Components.are_needed(len(rows), len(columns)):

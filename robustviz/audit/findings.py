@@ -8,7 +8,7 @@ import pandas as pd
 
 from robustviz.audit.model import Model, fit_model
 from robustviz.audit.population import Population
-from robustviz.audit.sampling import canonical_sample, take_rows
+from robustviz.audit.sampling import canonical_order, evenly, take_rows
 from robustviz.audit.table import Measurements
 from robustviz.moments import blocks
 from robustviz.records import Indices, Matrix, Vector
@@ -17,6 +17,8 @@ from robustviz.tables import TableError
 # The sample has this many rows for each column, within these bounds. More rows find fainter
 # groups and measure tails better, and the fit's time grows with them.
 SAMPLE_ROWS_PER_COLUMN, SAMPLE_ROWS = 100, (2000, 5000)
+# The fences need a quantile far out in the tail, so they are set on a larger sample.
+SETTLING_ROWS, SETTLING_CELLS = 16_000, 200_000
 # A category is scanned by itself from this many rows; smaller ones are judged by the whole table.
 CATEGORY_ROWS, MOST_CATEGORIES = 20, 200
 
@@ -78,13 +80,15 @@ def _fit(table: Measurements, rows: Indices, prints: Vector) -> tuple[Model, Ind
     d = len(table.numbers)
     size = int(np.clip(SAMPLE_ROWS_PER_COLUMN * d, *SAMPLE_ROWS))
     thin_copies = not table.ruler.repeats_are_chance(len(rows))
-    sample = rows[canonical_sample(prints, size, thin_copies)]
-    values, is_small = table.take(sample), len(sample) < size or len(rows) == size
-    has_numbers = ~np.isnan(values).all(axis=1)
-    if has_numbers.sum() < 2:
+    order = rows[canonical_order(prints, thin_copies)]
+    sample = order[evenly(len(order), size)]
+    values = table.take(sample)
+    has_numbers = np.flatnonzero(~np.isnan(values).all(axis=1))
+    if len(has_numbers) < 2:
         raise TableError("Nearly every cell of the numeric columns is empty.")
-    model = fit_model(take_rows(values, has_numbers), table.ruler, len(rows), is_small)
-    return model, sample[has_numbers]
+    model = fit_model(take_rows(values, has_numbers), table.ruler, len(rows), len(order) <= size)
+    wider = np.sort(order[evenly(len(order), max(size, min(SETTLING_ROWS, SETTLING_CELLS // d)))])
+    return model.settled(table.take(wider), len(order)), sample[has_numbers]
 
 
 def _categories(

@@ -1,7 +1,7 @@
 """A Gaussian fit that judges a row on the cells that it has."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,11 @@ class Gaussian:
         rank = max(1, int(np.count_nonzero(variances > floor)))
         variances = np.maximum(variances, floor)
         return cls(centre, variances, axes, (axes / variances) @ axes.T, rank, len(rows))
+
+    def widened(self, variance: float) -> "Gaussian":
+        """This fit with more variance in every direction."""
+        variances = self.variances + variance
+        return replace(self, variances=variances, precision=(self.axes / variances) @ self.axes.T)
 
     @property
     def log_volume(self) -> float:
@@ -119,7 +124,7 @@ class Gaussian:
                 chosen = alike[start : start + size]
                 gaps = np.nonzero(is_gap[chosen])[1].reshape(len(chosen), count)
                 block = self.precision[gaps[:, :, None], gaps[:, None, :]]
-                yield chosen, gaps, 1 / block if count == 1 else np.linalg.inv(block)
+                yield chosen, gaps, np.asarray(1 / block if count == 1 else np.linalg.inv(block))
 
     @staticmethod
     def _expected(centred: Matrix, links: Matrix, inverse: Matrix) -> Matrix:
@@ -130,7 +135,7 @@ def rows_to_fit(rows: Matrix) -> Mask:
     """The complete rows if they are nearly all, and otherwise every row that has a number."""
     is_gap = np.isnan(rows)
     complete = ~is_gap.any(axis=1)
-    return complete if complete.mean() >= COMPLETE_SHARE else ~is_gap.all(axis=1)
+    return np.asarray(complete if complete.mean() >= COMPLETE_SHARE else ~is_gap.all(axis=1))
 
 
 def fill_gaps(rows: Matrix) -> Matrix:

@@ -1,10 +1,11 @@
 """A model of a table: fitted on a bounded sample, it then judges any block of rows by itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from robustviz.audit.doubt import fence_factor
 from robustviz.audit.gaussian import Gaussian
 from robustviz.audit.population import Population, without_piles
 from robustviz.audit.sampling import Ruler, take_rows
@@ -18,6 +19,8 @@ CLUMP_ROWS, CLUMP_SHARE = 8, 0.015
 SMALL_TABLE, SMALL_TABLE_CLUMP = 120, 20
 # A row with gaps joins a group only if its cells are this many times likelier there.
 GAP_ODDS = 10
+# An odd row moves to another population if it is within this share of the cut-off there.
+AT_HOME = 0.8
 
 
 class Judgement(NamedTuple):
@@ -50,13 +53,26 @@ class Model:
         for home in range(len(self.populations)):
             at = np.flatnonzero(homes == home)
             excess[at] = self._excess(home, rows, prints, at)
-        # The cuts are flat and the populations are not: a row may belong across one.
-        for home in np.flatnonzero([True, *self.is_group[1:]]):
-            is_suspect = ~np.array([True, *self.is_group[1:]])[homes]
-            at = np.flatnonzero((excess > 1) & (homes != home) & ~is_suspect)
-            there = self._excess(home, rows, prints, at)
-            homes[at[there < 0.8]], excess[at[there < 0.8]] = home, there[there < 0.8]
+        # The cuts are flat and the populations are not: an odd row may belong across one.
+        is_real = np.array([True, *self.is_group[1:]])
+        for other in np.flatnonzero(is_real).tolist():
+            at = np.flatnonzero((excess > 1) & (homes != other) & is_real[homes])
+            there = self._excess(other, rows, prints, at)
+            fits = there < AT_HOME
+            homes[at[fits]], excess[at[fits]] = other, there[fits]
         return Judgement(homes, excess)
+
+    def settled(self, values: Matrix, n: int) -> "Model":
+        """This model with its fences set by a larger sample than the fit's, of n rows in all."""
+        rows = self.ruler.standardise(values)
+        prints, homes, tested = self.fingerprints(rows), self._place(rows), []
+        for home, population in enumerate(self.populations):
+            if len(at := np.flatnonzero(homes == home)):
+                own = take_rows(rows, at), None if prints is None else prints[at]
+                tested.append((population.cell_test, population.unexplained(*own)))
+        factor = fence_factor(tested, n)
+        populations = (replace(p, cell_test=p.cell_test.scaled(factor)) for p in self.populations)
+        return replace(self, populations=tuple(populations))
 
     def fingerprints(self, rows: Matrix) -> Vector | None:
         return self.ruler.fingerprints(rows) if self.is_small else None
@@ -68,7 +84,8 @@ class Model:
         return self.populations[home].excess(take_rows(rows, at), own_prints)
 
     def _place(self, rows: Matrix) -> Indices:
-        assert self.search is not None
+        if self.search is None or not self.search.cuts:
+            return np.zeros(len(rows), np.intp)
         homes = self.search.sides(rows)
         searched = rows.T[self.search.columns].T
         gappy = np.flatnonzero(np.isnan(searched).any(axis=1))
@@ -99,15 +116,18 @@ def fit_model(values: Matrix, ruler: Ruler, n: int, is_small: bool) -> Model:
         if not ruler.repeats_are_chance(n):
             rows, own = without_piles(rows, own)
         size = round(whole * len(rows) / len(sample))
-        return Population.fit(rows, own if is_small else None, size, whole)
+        return Population.fit(rows, own if is_small else None, size, whole, side > 0)
 
     main = fit(0)
     populations, is_group = [main], [False]
+    # Clumps that together fill much of a table are its structure.
+    may_be_clump = np.mean(sides > 0) < 0.4
     for side in range(1, 1 + (search.cuts if search else 0)):
         members = take_rows(sample, sides == side)
         distinct = len(np.unique(prints[sides == side]))
         is_far = np.median(main.for_suspects().excess(members, None)) > 1
-        is_group.append(not (is_far and _is_clump(len(members), len(sample))))
+        is_clump = may_be_clump and _is_clump(len(members), len(sample)) and is_far
+        is_group.append(not is_clump and (is_far or len(members) >= CLUMP_ROWS))
         if not is_group[-1]:
             populations.append(main.for_suspects())
         elif distinct >= max(OWN_FIT_ROWS, OWN_FIT_ROWS_PER_COLUMN * sample.shape[1]):

@@ -12,6 +12,8 @@ from robustviz.records import Matrix, Vector
 
 # No row may fill more than this share of a fit with its copies.
 COPY_SHARE = 0.01
+# The variance, in standard units, below which a relation between columns adds no more severity.
+SEVERITY_BLUR = 0.01
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,12 @@ class Population:
     alarm: float | None = None
 
     @classmethod
-    def fit(cls, rows: Matrix, fingerprints: Vector | None, n: int, whole: int) -> "Population":
+    def fit(
+        cls, rows: Matrix, fingerprints: Vector | None, n: int, whole: int, is_group: bool
+    ) -> "Population":
         """Fit a sample of a population of n rows, in a table of `whole` rows."""
         outline = Outline.of(rows)
-        row_test = fit_row_test(rows, outline, fingerprints, n, whole)
+        row_test = fit_row_test(rows, outline, fingerprints, n, whole, is_group)
         near = np.ones(len(rows), bool)
         if row_test:
             near = row_test.excess(rows, fingerprints) <= 1
@@ -57,6 +61,29 @@ class Population:
         if self.row_test:
             excess = np.maximum(excess, self.row_test.excess(rows, fingerprints, self.alarm))
         return excess / self.slack
+
+    def unexplained(self, rows: Matrix, fingerprints: Vector | None) -> Matrix:
+        """The cells' residuals, for those of the rows that pass the row test."""
+        rows = self.aligned(rows)
+        residuals = self.cell_test.residuals(rows, fingerprints) / self.slack
+        if self.row_test:
+            residuals *= (self.row_test.excess(rows, fingerprints, self.alarm) <= self.slack)[
+                :, None
+            ]
+        return residuals
+
+    def severity(self, rows: Matrix) -> Vector:
+        """A distance that orders outliers: to miss a tight relation by a hair is not the worst."""
+        rows = self.aligned(rows)
+        alone = np.nan_to_num(rows - self.cell_test.centre) / np.maximum(
+            self.cell_test.spread, 0.01
+        )
+        squared = np.zeros(len(rows))
+        if self.row_test:
+            alone[:, self.row_test.features.columns] = 0
+            blurred = self.row_test.fit.widened(SEVERITY_BLUR)
+            squared = blurred.residuals(self.row_test.features(rows)).squared
+        return np.sqrt(squared + np.square(alone).sum(axis=1))
 
 
 def without_piles(rows: Matrix, fingerprints: Vector) -> tuple[Matrix, Vector]:

@@ -11,22 +11,29 @@ from robustviz.records import Mask, Matrix, Vector
 
 # Neighbours are sought among at most this many rows, so that the time is linear in the table's.
 REFERENCE_ROWS, NEIGHBOURS = 2000, 5
+# The robust distance is from a fit of this share of the rows, found in so many steps.
 CORE_SHARE, CORE_STEPS = 0.75, 5
 
 
-def rank_rows(table: Measurements, findings: Findings, is_outlier: Mask) -> Vector:
-    """Scores under 1 for other rows, and over 1 for outliers, the furthest highest."""
-    scores, distances = np.zeros(len(table)), np.zeros(len(table))
-    for part, _, population, rows in findings.by_population():
-        if population.offset is not None:
-            population = part.model.populations[0]
+def severities(table: Measurements, findings: Findings, is_outlier: Mask) -> Vector:
+    """How far out each outlier lies, and 0 for other rows. Faulty cells come before all else."""
+    found = np.zeros(len(table))
+    for _, _, population, rows in findings.by_population():
+        for at, values in in_blocks(table, rows[is_outlier[rows]]):
+            found[at] = population.severity(table.ruler.standardise(values))
+    found[table.broken_rows() & is_outlier] += found.max() + 1
+    return found
+
+
+def percentiles(table: Measurements, findings: Findings) -> Vector:
+    """How unusual each row is within its own population, from 0 to under 1."""
+    found = np.zeros(len(table))
+    for _, _, population, rows in findings.by_population():
+        # A group too small for a fit of its own is measured against the main body.
         yardstick = _Yardstick(population)
         for at, values in in_blocks(table, rows):
-            standard = table.ruler.standardise(values)
-            scores[at] = yardstick(standard)
-            distances[at] = np.maximum(findings.excess[at], 1e-9)
-    distances[table.broken_rows()] += 1e9
-    return np.where(is_outlier, 1 + np.log1p(distances), scores)
+            found[at] = yardstick(table.ruler.standardise(values))
+    return found
 
 
 class _Yardstick:

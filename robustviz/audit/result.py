@@ -14,7 +14,7 @@ from robustviz.audit.columns import LABELS, TEXT
 from robustviz.audit.findings import CATEGORY_ROWS, Findings, Part
 from robustviz.audit.groups import Group, category_positions, describe
 from robustviz.audit.impact import Impact, impact
-from robustviz.audit.ranking import rank_rows
+from robustviz.audit.ranking import percentiles, severities
 from robustviz.audit.reasons import Reasons, explain, fault_notes
 from robustviz.audit.table import Measurements
 from robustviz.audit.wording import count
@@ -164,13 +164,13 @@ class Audit:
     @cached_property
     def scores(self) -> Vector:
         """(n,): larger is more outlying. Outliers score over 1, and every other row under 1."""
-        return rank_rows(self._table, self._findings, self.is_outlier)
+        ordinary = percentiles(self._table, self._findings)
+        return np.where(self.is_outlier, 1 + np.log1p(1 + self._severities), ordinary)
 
     @cached_property
     def worst_first(self) -> Indices:
         """The outliers in the order of their scores, without the cost of `scores`."""
-        excess = np.where(self._table.broken_rows(), np.inf, self._findings.excess)
-        return self.outliers[np.argsort(-excess[self.outliers], kind="stable")]
+        return self.outliers[np.argsort(-self._severities[self.outliers], kind="stable")]
 
     @cached_property
     def reasons(self) -> NDArray[np.object_]:
@@ -241,6 +241,10 @@ class Audit:
     @cached_property
     def _is_odd(self) -> Mask:
         return self._findings.excess * self.sensitivity > 1
+
+    @cached_property
+    def _severities(self) -> Vector:
+        return severities(self._table, self._findings, self.is_outlier)
 
     @cached_property
     def _groups(self) -> list[tuple[Part, Indices]]:

@@ -16,7 +16,7 @@ FALSE_ALARM = 0.02
 # The chance of a false alarm for one row that is already suspect, as a member of a small clump.
 SUSPECT_ALARM = 0.01
 # The degrees of freedom that the tail may have: the fewest decide how heavy a tail is forgiven.
-TAILS = np.geomspace(4, 500, 24)
+TAILS = np.geomspace(2.5, 500, 24)
 # Under this many rows a tail cannot be measured, and is taken as Gaussian.
 TAIL_ROWS = 45
 # The tail of a small table whose columns are skewed.
@@ -24,6 +24,8 @@ SKEWED_TAIL = 5.0
 CORE_ROWS, CORE_STEPS = 600, 4
 # From this many rows, more than a third of them left out is structure, and not error.
 STRUCTURE_ROWS = 80
+# A group is already a minority: more than this share of it left out is further structure.
+GROUP_STRUCTURE = 0.1
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class RowTest:
 
 
 def fit_row_test(
-    rows: Matrix, outline: Outline, fingerprints: Vector | None, n: int, whole: int
+    rows: Matrix, outline: Outline, fingerprints: Vector | None, n: int, whole: int, is_group: bool
 ) -> RowTest | None:
     """Fit a sample of a population of n rows, in a table of `whole`; None if there is too little.
 
@@ -91,8 +93,10 @@ def fit_row_test(
         tails = np.array([np.inf])
     growth = _Growth(bent, rounding, tails, FALSE_ALARM / max(n, whole / 2))
     kept, fit, tail, stretch = growth.run(_core(bent, rounding))
-    if whole >= STRUCTURE_ROWS and kept.mean() < 2 / 3:
-        kept, fit, tail, stretch = growth.run(_nearest(np.square(bent).sum(axis=1), 0.9))
+    most_out = GROUP_STRUCTURE if is_group else 1 / 3
+    if whole >= STRUCTURE_ROWS and 1 - kept.mean() > most_out:
+        wider = _nearest(np.square(bent).sum(axis=1), 1 - most_out / 3)
+        kept, fit, tail, stretch = growth.run(wider)
     members = None if fingerprints is None else fingerprints[usable][kept]
     return RowTest(features, fit, tail, stretch, growth.alarm, members)
 

@@ -78,8 +78,8 @@ class Ruler:
         return bool(np.log(self.levels).sum() < np.log(20 * n))
 
 
-def canonical_sample(fingerprints: Vector, size: int, thin_copies: bool) -> Indices:
-    """At most `size` rows, evenly spaced in the order of their fingerprints.
+def canonical_order(fingerprints: Vector, thin_copies: bool) -> Indices:
+    """The rows in the order of their fingerprints: any evenly spaced part is a stratified sample.
 
     With `thin_copies`, a table that holds every record three times counts each of them once.
     A row that is repeated far more than the others keeps its excess: it may be a point mass.
@@ -92,7 +92,7 @@ def canonical_sample(fingerprints: Vector, size: int, thin_copies: bool) -> Indi
         copies = np.diff(firsts, append=len(order))
         is_mass = copies >= max(10 * np.median(copies), len(order) / 100)
         order = order[is_first | np.repeat(is_mass, copies)]
-    return order[evenly(len(order), size)]
+    return order
 
 
 def evenly(n: int, size: int) -> Indices:

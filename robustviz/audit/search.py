@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robustviz.audit.features import Components, Outline
+from robustviz.audit.features import FEW_LEVELS, Components, Outline, Unskew
 from robustviz.audit.gaussian import fill_gaps, rows_to_fit
 from robustviz.filtering.groups import GroupRule
 from robustviz.filtering.loop import run_filter
 from robustviz.moments import Rows
-from robustviz.records import Indices, Matrix, Trace
+from robustviz.records import Indices, Mask, Matrix, Trace
 
-MOST_GROUPS = 4
+# Each further group costs one more search.
+MOST_GROUPS = 5
 # The main body keeps at least this share of the rows.
 LEAST_MAIN_SHARE = 0.25
-# Columns with this few levels would fake valleys.
-FEW_LEVELS = 10
 
 
 @dataclass(frozen=True)
@@ -40,13 +39,15 @@ class Search:
             data = self.components(data) if self.components else data
             for turn, step in reversed(list(enumerate(self.trace.steps[:-1], 1))):
                 assert step.cut is not None
-                sides[step.probe.score(data) > step.cut.thresholds[0]] = turn
+                sides[step.cut.survival(step.probe.score(data)) == 0] = turn
+            sides[np.isnan(data).any(axis=1)] = 0
         return sides
 
 
 def search_groups(sample: Matrix) -> Search | None:
     """None if no column is continuous."""
     outline = Outline.of(sample)
+    # Columns with few levels would fake valleys.
     columns = outline.continuous(min(FEW_LEVELS, max(2, len(sample) // 10)))
     if not len(columns):
         return None
@@ -58,6 +59,11 @@ def search_groups(sample: Matrix) -> Search | None:
     if not len(seats):
         return None
     data = np.ascontiguousarray(fill_gaps(data[seats]))
-    rule = GroupRule(None if components else resolution)
+    rule = GroupRule() if components else GroupRule(resolution, _straighten)
     trace = run_filter(Rows(data), rule, max_steps=MOST_GROUPS, min_share=LEAST_MAIN_SHARE)
     return Search(columns, components, trace, data, seats)
+
+
+def _straighten(rows: Matrix, is_bulk: Mask) -> Matrix | None:
+    unskew = Unskew.fit(Outline.of(rows[is_bulk]))
+    return unskew(rows) if unskew.bend.any() else None

@@ -4,30 +4,31 @@ A tight cluster lowers the covariance's determinant, so distance-based fits take
 part of the data. It has to be found by its direction.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import betaln, chdtri, gammaln
 
 from robustviz.filtering.cuts import Tails
+from robustviz.filtering.knots import tightest_knot
 from robustviz.filtering.pursuit import pursuit_directions, unit_columns
-from robustviz.filtering.scores import Projection
+from robustviz.filtering.scores import Distance, Projection
 from robustviz.filtering.separation import separation
 from robustviz.moments import Rows, whitener
-from robustviz.records import Algorithm, Matrix, Probe, Vector
+from robustviz.records import Algorithm, Mask, Matrix, Probe, Vector
 
 # The chance that Gaussian rows pass the test of evidence, in any direction and at any cut.
 FALSE_ALARM = 0.01
 SMALLEST_GROUP, SMALLEST_SHARE = 3, 0.01
 # More starts, rounds and finalists find fainter groups, and take longer.
 COLUMN_STARTS, DISCRIMINANT_ROUNDS, FINALISTS = 4, 3, 6
-AXIS_LABEL = "Position along the most divided direction"
 
 
 @dataclass(frozen=True)
 class GroupProbe(Probe):
-    threshold: float = np.inf
-    """The group lies above this score."""
+    group: Tails = field(default_factory=Tails)
+    """The cut that removes the group."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class GroupRule:
 
     resolution: Vector | None = None
     """Each column's rounding step: the spaces between rounded values are not valleys."""
+    straighten: Callable[[Matrix, Mask], Matrix | None] | None = None
+    """Given rows and which of them are the bulk, the rows with the bulk's skew taken out.
+
+    A split must hold there too. In skewed columns the far end of one curved cloud can break off.
+    """
 
     algorithm = Algorithm(
         probe="Whiten the rows, and seek the direction along which they split most clearly in two",
@@ -46,37 +52,63 @@ class GroupRule:
     def probe(self, rows: Rows) -> GroupProbe:
         centre, metric, white, kept = _whiten_without_far_rows(rows.data[rows.kept])
         n, d = white.shape
-        axis, threshold, strengths = np.zeros(len(centre)), np.inf, [0.0]
+        axis, threshold, clarities = np.zeros(len(centre)), np.inf, [0.0]
         if d and n >= 2 * d + 6:
-            directions, cuts, evidence = _finalists(white, unit_columns(white.T @ (kept - centre)))
-            axes = metric @ directions
-            grain = np.zeros(len(cuts))
-            if self.resolution is not None:
-                grain = np.abs(axes * self.resolution[:, None]).max(axis=0)
-            splits = [
-                separation(white, directions[:, j], cuts[j], grain[j])
-                if evidence[j] > 1
-                else (evidence[j], cuts[j])
-                for j in range(len(cuts))
-            ]
-            strengths = [strength for strength, _ in splits]
-            # Of the clear splits take the best attested; they come in that order.
-            best = int(np.argmax(np.minimum(strengths, 1 + 1e-9)))
-            side = 1 if np.mean(white @ directions[:, best] > splits[best][1]) <= 0.5 else -1
-            axis, threshold = side * axes[:, best], side * splits[best][1]
-        return GroupProbe(
-            score=Projection(centre, axis, AXIS_LABEL),
+            axis, threshold, clarities = self._clearest(white, metric, kept)
+        probe = GroupProbe(
+            score=Projection(centre, axis, "Position along the most divided direction"),
             estimate=centre,
-            spectrum=np.sort(strengths)[::-1],
+            spectrum=np.sort(clarities)[::-1],
             bound=1.0,
             measure="Clarity of the split",
             direction=unit_columns(axis[:, None])[:, 0],
-            threshold=threshold,
+            group=Tails(high=threshold),
         )
+        if probe.certified and (knot := tightest_knot(white)):
+            middle = kept[knot.members].mean(axis=0)
+            return replace(
+                probe,
+                score=Distance(middle, metric, "Distance from the tightest knot of rows"),
+                spectrum=np.r_[knot.clarity, probe.spectrum[:-1]],
+                direction=None,
+                group=Tails(low=knot.radius),
+            )
+        return probe
 
     def cut(self, rows: Rows, probe: Probe) -> Tails:
         assert isinstance(probe, GroupProbe)
-        return Tails(high=probe.threshold)
+        return probe.group
+
+    def _clearest(
+        self, white: Matrix, metric: Matrix, rows: Matrix
+    ) -> tuple[Vector, float, list[float]]:
+        """The best-attested clear split, or else the least unclear: its axis and its cut."""
+        splits = []
+        for direction, cut, evidence in _finalists(white, unit_columns(white.T @ (rows - rows[0]))):
+            axis, clarity = metric @ direction, evidence
+            if evidence > 1:
+                grain = 0 if self.resolution is None else np.abs(axis * self.resolution).max()
+                clarity, cut = separation(white, direction, cut, grain)
+            is_above = white @ direction > cut
+            side = 1 if is_above.mean() <= 0.5 else -1
+            if clarity > 1 and self.straighten:
+                is_bulk = is_above == (side < 0)
+                if (straight := self.straighten(rows, is_bulk)) is not None:
+                    clarity = min(clarity, _clarity_of(straight, ~is_bulk))
+            splits.append((clarity, side * axis, side * cut))
+            if clarity > 1:
+                break
+        _, axis, cut = max(splits, key=lambda split: split[0])
+        return axis, cut, [split[0] for split in splits]
+
+
+def _clarity_of(rows: Matrix, is_minor: Mask) -> float:
+    """The clarity of a given split, along its discriminant direction."""
+    centred = rows - rows.mean(axis=0)
+    white = centred @ whitener(centred.T @ centred / (len(rows) - 1))
+    direction = unit_columns(white[is_minor].sum(axis=0)[:, None])[:, 0]
+    ordered, below = np.sort(white @ direction), np.count_nonzero(~is_minor)
+    return separation(white, direction, ordered[below - 1 : below + 1].mean(), 0)[0]
 
 
 def _whiten_without_far_rows(data: Matrix) -> tuple[Vector, Matrix, Matrix, Matrix]:
@@ -95,9 +127,10 @@ def _whiten_without_far_rows(data: Matrix) -> tuple[Vector, Matrix, Matrix, Matr
     return centre, metric, white, data
 
 
-def _finalists(white: Matrix, columns: Matrix) -> tuple[Matrix, Vector, Vector]:
+def _finalists(white: Matrix, columns: Matrix) -> list[tuple[Vector, float, float]]:
     """The few best-attested directions, best first, each with its cut and its evidence."""
-    rough = white.astype(np.float32)
+    # Single precision is enough to choose a direction, and twice as fast.
+    rough: np.ndarray = np.asfortranarray(white, np.float32)
     best_columns = np.argsort(-_best_splits(rough, columns)[1], kind="stable")[:COLUMN_STARTS]
     starts = np.column_stack([np.eye(white.shape[1])[:, :2], columns[:, best_columns]])
     directions = _distinct(pursuit_directions(rough, starts.astype(np.float32)))
@@ -105,10 +138,10 @@ def _finalists(white: Matrix, columns: Matrix) -> tuple[Matrix, Vector, Vector]:
         # For whitened rows, the sum of one side is Fisher's discriminant direction.
         cuts, _ = _best_splits(rough, directions)
         above = cuts[:, None] < directions.T @ rough.T
-        directions = _distinct(unit_columns((above.astype(np.float32) @ rough).T))
+        directions = _distinct(unit_columns((above.astype(rough.dtype) @ rough).T))
     cuts, evidence = _best_splits(rough, directions)
     best = np.argsort(-evidence, kind="stable")[:FINALISTS]
-    return unit_columns(directions[:, best].astype(float)), cuts[best].astype(float), evidence[best]
+    return [(directions[:, j].astype(float), float(cuts[j]), evidence[j]) for j in best]
 
 
 def _distinct(directions: Matrix) -> Matrix:

@@ -14,7 +14,7 @@ FIXED_POINT_STEPS = 10
 
 
 def unit_columns(vectors: Matrix) -> Matrix:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=0), 1e-300)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=0), np.finfo(vectors.dtype).tiny)
 
 
 def pursuit_directions(white: Matrix, starts: Matrix | None = None) -> Matrix:

@@ -14,13 +14,16 @@ VALLEY_DEPTH, VALLEY_ERRORS = 4.0, 3.5
 # An empty gap is this many of the bulk's standard deviations wide, before a minority this small
 # and no more spread out than this.
 GAP_WIDTH, GAP_SHARE, GAP_SPREAD = 4.0, 0.3, 2.0
+# A minority may be more spread out if it has this many rows, this many of its own sd beyond.
+REMOTE_ROWS, REMOTE_GAP = 6, 3.0
 # Two bells need this many rows to be told from one skewed hump, and stand this many sd apart.
-BELL_ROWS, BELL_DISTANCE = 300, 3.4
+# The distance grows with the smaller share, since two equal bells also describe a flat top.
+BELL_ROWS, BELL_DISTANCE, BELL_BALANCE = 300, 3.2, 1.6
 # The Kolmogorov distance, times √n, up to which two fitted bells describe the rows.
 BELL_MISFIT = 0.9
 BELL_SPREAD, BELL_ROUNDS, BELL_POINTS = 1.25, 15, 400
 # The sides must be this many rounding steps apart.
-GRAIN_STEPS = 3.0
+GRAIN_STEPS = 5.0
 
 
 def separation(white: Matrix, direction: Vector, cut: float, grain: float) -> tuple[float, float]:
@@ -51,7 +54,10 @@ def _gap(white: Matrix, is_minor: np.ndarray, ordered: Vector, apart: float) -> 
     if clarity > 1:
         spread = white[is_minor].var(axis=0, ddof=1).sum()
         compact = spread < GAP_SPREAD * white[~is_minor].var(axis=0, ddof=1).sum()
-        clarity *= compact and is_minor.mean() < GAP_SHARE
+        is_remote = is_minor.sum() >= REMOTE_ROWS and gap > REMOTE_GAP * ordered[below:].std()
+        clarity *= (
+            compact or (is_remote and gap > 2 * GAP_WIDTH * ordered[:below].std())
+        ) and is_minor.mean() < GAP_SHARE
     return clarity, ordered[below] - gap / 2
 
 
@@ -71,7 +77,12 @@ def _two_bells(ordered: Vector, below: int) -> tuple[float, float]:
     n = len(ordered)
     sides = ordered[:below], ordered[below:]
     means, spreads = np.array([(side.mean(), side.std()) for side in sides]).T
-    if n < BELL_ROWS or spreads[1] > BELL_SPREAD * spreads[0] or not spreads[0]:
+    if (
+        n < BELL_ROWS
+        or n - below < BELL_ROWS / 10
+        or spreads[1] > BELL_SPREAD * spreads[0]
+        or not spreads[0]
+    ):
         return 0.0, 0.0
     shares = np.array([below, n - below]) / n
     at = (2 * np.arange(BELL_POINTS) + 1) * n // (2 * BELL_POINTS)
@@ -89,9 +100,11 @@ def _two_bells(ordered: Vector, below: int) -> tuple[float, float]:
     misfit = np.abs(fitted - (at + 0.5) / n).max() * np.sqrt(n)
     distance = (means[1] - means[0]) / np.sqrt(np.mean(spreads**2))
     clarity = min(
-        distance / BELL_DISTANCE, BELL_MISFIT / misfit, BELL_SPREAD * spreads[0] / spreads[1]
+        distance / (BELL_DISTANCE + BELL_BALANCE * shares.min()),
+        BELL_MISFIT / misfit,
+        BELL_SPREAD * spreads[0] / spreads[1],
     )
-    grid = np.linspace(*means, 200)
+    grid = np.linspace(means[0], means[1], 200)
     log_density = _log_densities(grid, shares, means, spreads)
     return clarity, grid[np.abs(log_density[1] - log_density[0]).argmin()]
 
