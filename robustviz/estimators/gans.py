@@ -16,6 +16,8 @@ from robustviz.records import Matrix
 if TYPE_CHECKING:
     from robustviz.gan.trainer import Trainer
 
+MOST_COLUMNS = 2_000  # a step on a full shape multiplies d × d matrices
+
 
 class GAN(Estimator):
     """Fits X = θ + ξ·U·A so that no discriminator can tell its rows from the data's.
@@ -66,6 +68,9 @@ class GAN(Estimator):
         self.assume_centered, self.steps, self.epochs = assume_centered, steps, epochs
         self.device, self.random_state = device, random_state
 
+    def declines(self, n: int, d: int) -> str | None:
+        return f"takes at most {MOST_COLUMNS:,} columns" if d > MOST_COLUMNS else None
+
     def game(self) -> Game:
         settings: dict[str, Any] = self.get_params()
         del settings["device"], settings["random_state"]
@@ -103,7 +108,7 @@ class ScatterGAN(GAN):
 
     def declines(self, n: int, d: int) -> str | None:
         full = self.shape in ("auto", "full")
-        return "needs more rows than columns" if full and n <= d else None
+        return "needs more rows than columns" if full and n <= d else super().declines(n, d)
 
 
 LOCATION_PAPER = "Gao, Liu, Yao and Zhu (2018), Robust Estimation and Generative Adversarial Nets"
@@ -116,7 +121,7 @@ FAST_RECIPE = (
     "radial generator, and damps the outliers' pull; the theorem does not cover it."
 )
 RATE = "Squared error O(d/n + ε²) at the game's global optimum, which training may miss."
-LOCATION_COST = "O(nd) if the data is spherical, else O(nd²)"
+COST = "O(nd² + d³); about a quarter of the time where the rows are spherical"
 
 ENTRIES = (
     Entry(
@@ -126,7 +131,7 @@ ENTRIES = (
         "location",
         assumes="Gaussian rows",
         guarantee=RATE,
-        cost=LOCATION_COST,
+        cost=COST,
         reference=LOCATION_PAPER,
         departures=FAST_RECIPE,
     ),
@@ -137,7 +142,7 @@ ENTRIES = (
         "location",
         assumes="Gaussian rows",
         guarantee=RATE,
-        cost=LOCATION_COST,
+        cost=COST,
         reference=LOCATION_PAPER,
         departures=f"{FAST_RECIPE} A penalty on large logits keeps the sigmoid from saturating.",
         preset={"scoring_rule": "tv"},
@@ -149,7 +154,7 @@ ENTRIES = (
         "location",
         assumes="No outliers",
         guarantee="None: it lands on the maximum-likelihood estimate, the sample mean.",
-        cost="O(nd)",
+        cost="O(nd²)",
         reference=LOCATION_PAPER,
         departures="The discriminator is linear, which is the model's own log density ratio.",
         robust=False,
@@ -162,7 +167,7 @@ ENTRIES = (
         "location",
         assumes="Elliptical rows with any tail",
         guarantee=RATE,
-        cost=LOCATION_COST,
+        cost=COST,
         reference=LOCATION_PAPER,
         departures=FAST_RECIPE,
         preset={"radius": "learned"},

@@ -29,7 +29,7 @@ class FastGenerator:
         self._learns_scale = sees_spread and not scale_is_known
         # The noise of a step on d² entries grows with d.
         self._shape_rate = math.sqrt(min(1.0, 5 / d)) / 2
-        self._pool, self._drawn = _balanced_directions(batch, d, noise), 0
+        self._pool, self._drawn = _direction_pool(batch, d, shape == "full", noise), 0
 
         seen = np.log(np.maximum(to_array(rows.norm(dim=1)), 1e-6))
         self.radius = QuantileRadius(seen, d, game, batch, noise)
@@ -91,6 +91,10 @@ class FastGenerator:
             self._whiten *= shrink
             self._shift *= shrink
 
+    def is_sound(self) -> bool:
+        """False once training has overflowed."""
+        return bool((self._whiten.sum() + self._shift.sum()).isfinite())
+
     def remember(self) -> None:
         """Add the present frame to the average that is reported."""
         self._whiten_sum += self._whiten
@@ -108,13 +112,13 @@ class FastGenerator:
         return Estimate(shift @ root, root.T @ root)
 
 
-def _balanced_directions(batch: int, d: int, noise: Noise) -> Tensor:
-    """Unit vectors and their negatives, with mean 0 and second moment very nearly I / d.
+def _direction_pool(batch: int, d: int, whitened: bool, noise: Noise) -> Tensor:
+    """Unit vectors and their negatives: the mean is 0 and, if `whitened`, the shape is round.
 
     The first batch is repeated at the end, so that every window of one batch is a slice.
     """
-    directions = noise.normal(POOL_BATCHES * max(batch, d), d)
-    for _ in range(2):
+    directions = noise.directions(POOL_BATCHES * batch, d)
+    for _ in range(2 if whitened else 0):
         root = torch.linalg.cholesky(directions.T @ directions)
         directions = torch.nn.functional.normalize(directions @ torch.linalg.inv(root).T)
     return torch.cat([directions, -directions, directions[:batch]])

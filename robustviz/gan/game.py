@@ -9,7 +9,8 @@ from robustviz.gan.scores import Score, ScoreName, score_named
 RECIPES = ("fast", "published")
 SHAPES = ("auto", "spherical", "diagonal", "full")
 RADII = ("known", "learned")
-DISCRIMINATORS = ("auto", "fast", "linear", "quadratic", "network", "T1", "T2", "T3", "T4")
+CLASSES = ("T1", "T2", "T3", "T4")
+DISCRIMINATORS = ("auto", "fast", "linear", "quadratic", "network", *CLASSES)
 ACTIVATIONS = ("sigmoid", "relu", "leaky-relu")
 
 

@@ -7,6 +7,16 @@ import numpy as np
 from robustviz.records import Matrix, Vector
 
 
+class DivergedError(ValueError):
+    """Plain networks can overflow on very distant rows."""
+
+    def __init__(self, step: int) -> None:
+        super().__init__(
+            f"The game diverged at step {step}. The fast recipe's own discriminator bounds the "
+            "pull of distant rows."
+        )
+
+
 @dataclass(frozen=True)
 class Estimate:
     location: Vector
@@ -42,4 +52,3 @@ class Snapshot:
     fake_logits: Vector
     pulls: Matrix
     """For each generated row, the way in which the discriminator draws it."""
-    objective: float

@@ -20,7 +20,7 @@ ACTIVATIONS: dict[str | None, Callable[[Tensor], Tensor]] = {
     "leaky-relu": partial(functional.leaky_relu, negative_slope=0.2),
 }
 # The κ of T1 to T4. The theory takes any constant; a larger one gives a sharper forecast.
-OUTPUT_BOUND = 10.0
+OUTPUT_BOUND = 30.0
 INNER_BOUND = 20.0
 CLASS_WIDTH = 16
 

@@ -32,6 +32,9 @@ class Ascent:
     def step(self, gradients: Sequence[Tensor], rate: float) -> None:
         self._move(torch.cat([gradient.reshape(-1) for gradient in gradients]), rate)
 
+    def largest_weight(self) -> float:
+        return float(self._flat.abs().max())
+
     def _move(self, gradient: Tensor, rate: float) -> None:
         self._flat.add_(gradient, alpha=rate)
 

@@ -1,7 +1,5 @@
 """The generators of the papers: θ + z·A and θ + g(z)·U·A, trained by plain gradient steps."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -19,6 +17,7 @@ from robustviz.records import Matrix
 RADIUS_INPUTS = 48
 RADIUS_LAYERS = (48, 32, 24, 12)
 STUDENT_QUANTILES = 20_000  # a Student radius is drawn from this many, by inversion
+RUNAWAY_WEIGHT = 1e6  # they start near 1, and no row is further than this
 CALIBRATION_DRAWS = 5_000
 
 
@@ -81,6 +80,10 @@ class PlainGenerator:
         if self._optimiser:
             self._optimiser.step(torch.autograd.grad(fakes, self._optimiser.weights, pulls), rate)
 
+    def is_sound(self) -> bool:
+        """False once training has overflowed, or is about to."""
+        return self._optimiser is None or self._optimiser.largest_weight() < RUNAWAY_WEIGHT
+
     def remember(self) -> None:
         """Add the present estimate to the average that is reported."""
         self._remembered.append(self._present())
@@ -97,8 +100,7 @@ class PlainGenerator:
         scatter = root.T @ root if root.ndim == 2 else np.diag(root**2)
         if self._radius is not None:
             coordinate = to_array(self._spherical(*self._calibrating)[:, 0])
-            finite = np.isfinite(coordinate).all()
-            scatter /= published_calibration(coordinate, self._dof) ** 2 if finite else math.nan
+            scatter /= published_calibration(coordinate, self._dof) ** 2
         return Estimate(to_array(self._location), scatter)
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from robustviz.gan.game import Game
+from robustviz.gan.game import CLASSES, Game
 from robustviz.gan.scores import ZeroOneRule
 
 BATCH = 500
@@ -12,6 +12,9 @@ BATCH = 500
 STEPS_PER_ROOT_ROW = 7
 FEWEST_STEPS = 40
 MOST_STEPS = {"spherical": 400, "diagonal": 500, "full": 800}
+# Higher rates arrive sooner and leave more noise for the average to remove. T1 to T4 need large
+# weights before they tell outliers apart, so they get a higher one.
+DISCRIMINATOR_RATE, CLASS_RATE, GENERATOR_RATE = 0.01, 0.04, 0.2
 BATCHES_PER_EPOCH = 100  # batches grow past 50,000 rows, so that the average sees every row
 KL_BATCH = 5_000  # KL gives far rows their full weight, so small batches are very noisy
 # TV's sigmoid saturates unless generated rows pay for large logits; more blurs the forecast.
@@ -61,8 +64,8 @@ def _fast(game: Game, shape: str, n: int) -> Schedule:
     return Schedule(
         steps,
         batch,
-        discriminator_rate=0.01,
-        generator_rate=0.2,
+        discriminator_rate=CLASS_RATE if game.discriminator in CLASSES else DISCRIMINATOR_RATE,
+        generator_rate=GENERATOR_RATE,
         simultaneous=True,
         logit_penalty=TV_PENALTY if isinstance(game.score, ZeroOneRule) else 0.0,
         warm_up=steps // 20,

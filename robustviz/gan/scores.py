@@ -1,4 +1,4 @@
-"""What the discriminator is paid: proper scoring rules, and the KL divergence.
+"""What the discriminator is paid: proper scoring rules, and their f-divergences.
 
 Every score is a variational lower bound on an f-divergence, E_P[T] − E_Q[f*(T)], with T a
 function of the discriminator's logit. The best logit is the log density ratio log(p/q).
@@ -26,60 +26,46 @@ LARGEST_KL_LOGIT = 3.0
 
 
 class Score(ABC):
-    """The objective of the game."""
+    """A reward S(t, y) for quoting probability t that a row is real (y = 1) or generated (0)."""
 
     label: str
     robust = True
-    """Whether one row's say in the objective is bounded."""
-
-    @abstractmethod
-    def witness(self, logit: Vector) -> Vector:
-        """T: what a real row adds to the bound."""
-
-    @abstractmethod
-    def conjugate(self, logit: Vector) -> Vector:
-        """f*(T): what a generated row takes from it."""
-
-    @abstractmethod
-    def slopes(self, logit: Tensor) -> tuple[Tensor, Tensor]:
-        """The derivatives of `witness` and `conjugate`, scaled to be ½ at a logit of 0."""
-
-    def f(self, ratio: Vector) -> Vector:
-        """The divergence's convex function, sup over T of T·x − f*(T), at x = `ratio` > 0."""
-        best = self.best_logit(ratio)
-        return ratio * self.witness(best) - self.conjugate(best)
-
-    def best_logit(self, ratio: Vector) -> Vector:
-        return np.log(ratio)
-
-    def lower_bound(self, real_logits: Vector, fake_logits: Vector) -> float:
-        return float(self.witness(real_logits).mean() - self.conjugate(fake_logits).mean())
-
-
-class ScoringRule(Score):
-    """A reward S(t, y) for quoting probability t that a row is real (y = 1) or generated (0)."""
+    """False where a real row's reward grows without bound as it moves away."""
 
     @abstractmethod
     def reward(self, forecast: Vector, outcome: int) -> Vector:
         """S(t, y)."""
+
+    @abstractmethod
+    def slopes(self, logit: Tensor) -> tuple[Tensor, Tensor]:
+        """The derivatives of `witness` and `conjugate`, scaled to be ½ at a logit of 0."""
 
     def savage(self, forecast: Vector) -> Vector:
         """The convex G of the Savage representation: an honest forecaster's expected reward."""
         return forecast * self.reward(forecast, 1) + (1 - forecast) * self.reward(forecast, 0)
 
     def witness(self, logit: Vector) -> Vector:
+        """T: what a real row adds to the bound."""
         return self._above_guessing(logit, 1) / 2
 
     def conjugate(self, logit: Vector) -> Vector:
+        """f*(T): what a generated row takes from it."""
         return -self._above_guessing(logit, 0) / 2
 
     def _above_guessing(self, logit: Vector, outcome: int) -> Vector:
         forecast = expit(np.clip(logit, -LARGEST_LOGIT, LARGEST_LOGIT))
         return self.reward(forecast, outcome) - self.savage(np.array([0.5]))
 
+    def f(self, ratio: Vector) -> Vector:
+        """The divergence's convex function: f(x) = (1 + x)/2 · (G(x / (1 + x)) − G(½))."""
+        return (1 + ratio) / 2 * (self.savage(ratio / (1 + ratio)) - self.savage(np.array([0.5])))
+
+    def lower_bound(self, real_logits: Vector, fake_logits: Vector) -> float:
+        return float(self.witness(real_logits).mean() - self.conjugate(fake_logits).mean())
+
 
 @dataclass(frozen=True)
-class BetaRule(ScoringRule):
+class BetaRule(Score):
     """The proper rules with G″(t) = scale · t^(a−1) (1−t)^(b−1), for a, b > −1."""
 
     label: str
@@ -101,7 +87,7 @@ class BetaRule(ScoringRule):
         return weight * doubt, weight * forecast
 
 
-class ZeroOneRule(ScoringRule):
+class ZeroOneRule(Score):
     """S(t, 1) = 1{t ≥ ½}. It has no slope, so the game pays the forecast itself, as TV-GAN does."""
 
     label = "Zero-one score (total variation)"
@@ -113,9 +99,6 @@ class ZeroOneRule(ScoringRule):
         return (expit(logit) - 0.5) / 2
 
     conjugate = witness
-
-    def best_logit(self, ratio: Vector) -> Vector:
-        return np.where(ratio >= 1, np.inf, -np.inf)
 
     def slopes(self, logit: Tensor) -> tuple[Tensor, Tensor]:
         forecast = logit.sigmoid()
@@ -129,11 +112,9 @@ class KullbackLeibler(Score):
     label = "Kullback–Leibler (maximum likelihood)"
     robust = False
 
-    def witness(self, logit: Vector) -> Vector:
-        return 1 + logit
-
-    def conjugate(self, logit: Vector) -> Vector:
-        return np.exp(np.minimum(logit, LARGEST_LOGIT))
+    def reward(self, forecast: Vector, outcome: int) -> Vector:
+        odds = forecast / (1 - forecast)
+        return 2 * (1 + np.log(odds)) if outcome else -2 * odds
 
     def slopes(self, logit: Tensor) -> tuple[Tensor, Tensor]:
         return logit.new_full(logit.shape, 0.5), logit.clamp(max=LARGEST_KL_LOGIT).exp() / 2

@@ -22,6 +22,7 @@ CORE_REFITS = 2
 CLUSTER_ROUNDS = 3
 CLUSTER_CUT = 2.0  # robust standard deviations; the game undoes the trimming of clean rows
 SMALLEST_CLUSTER = 0.03
+FARTHEST = 1e6  # in starting scales; further rows are drawn in, so that float32 can square them
 FLAT = 1e-12  # a direction with this share of the largest variance holds only rounding error
 
 
@@ -45,7 +46,12 @@ class Start:
     """(d, k)."""
 
     def standardise(self, data: Matrix) -> Matrix:
-        return (data - self.origin) @ self.inverse
+        with np.errstate(over="ignore", invalid="ignore"):
+            rows = (data - self.origin) @ self.inverse
+        return np.fmax(np.fmin(rows, FARTHEST, out=rows), -FARTHEST, out=rows)  # NaN is far too
+
+    def restore(self, rows: Matrix) -> Matrix:
+        return self.origin + rows @ self.axes
 
 
 def find_start(data: Matrix, game: Game, rng: np.random.Generator) -> Start:
@@ -55,7 +61,7 @@ def find_start(data: Matrix, game: Game, rng: np.random.Generator) -> Start:
     if not game.score.robust:
         # In standard deviations the mean is within one unit of the median, whatever the outliers.
         shape = "diagonal" if game.shape == "auto" else game.shape
-        spread = np.sqrt(np.mean((data - origin) ** 2, axis=0))
+        spread = _root_mean_square(data - origin)
         return _along_columns(shape, origin, spread)
     if game.sigma is not None and (game.shape in ("auto", "spherical") or game.recipe != "fast"):
         shape = "spherical" if game.shape == "auto" else game.shape
@@ -69,6 +75,13 @@ def find_start(data: Matrix, game: Game, rng: np.random.Generator) -> Start:
     if start.shape == "full" and game.recipe == "fast" and len(rows) >= ROWS_PER_COLUMN * d:
         return _fit_core(rows, start, game.assume_centered)
     return start
+
+
+def _root_mean_square(centred: Matrix) -> Vector:
+    """Of each column, in units whose squares neither overflow nor vanish."""
+    largest = np.abs(centred).max(axis=0)
+    centred = centred / np.where(largest > 0, largest, 1)
+    return largest * np.sqrt(np.vecdot(centred, centred, axis=0) / len(centred))
 
 
 def _along_columns(shape: str, origin: Vector, spread: Vector) -> Start:

@@ -10,7 +10,7 @@ from torch import Tensor
 from robustviz.gan.fast_discriminator import FastDiscriminator
 from robustviz.gan.fast_generator import FastGenerator
 from robustviz.gan.game import Game
-from robustviz.gan.history import Estimate, History, Snapshot
+from robustviz.gan.history import DivergedError, Estimate, History, Snapshot
 from robustviz.gan.networks import (
     Discriminator,
     LogDensityRatio,
@@ -23,11 +23,10 @@ from robustviz.gan.optimisers import Adam, Ascent
 from robustviz.gan.plain_generator import PlainGenerator, published_root
 from robustviz.gan.recipes import schedule_for
 from robustviz.gan.start import START_ROWS, find_start
+from robustviz.moments import blocks
 from robustviz.records import Matrix, Vector
 
 CHECKPOINTS = 50
-FARTHEST = 1e6  # in starting scales; further rows are drawn in, so that float32 can square them
-CHUNK_ROWS = 4_096  # rows standardised at a time: they stay in the cache
 
 
 @contextmanager
@@ -56,13 +55,15 @@ class Trainer:
         self.generator = self._new_generator(rng)
         self.discriminator = self._new_discriminator()
         self._optimiser = (Adam if game.recipe == "fast" else Ascent)(self.discriminator.weights)
+        self._logits = (self._rows.new_zeros(1), self._rows.new_zeros(1))
         self._first = self.estimate()
         self._checkpoints = [(0, self._first.location, 0.0)]
 
     def _standardise(self, data: Matrix) -> Tensor:
-        chunks = (data[first : first + CHUNK_ROWS] for first in range(0, len(data), CHUNK_ROWS))
-        rows = torch.cat([self._noise.tensor(self._start.standardise(chunk)) for chunk in chunks])
-        return rows.nan_to_num_(FARTHEST).clamp_(-FARTHEST, FARTHEST)
+        rows = torch.empty(len(data), len(self._start.axes), dtype=torch.float32)
+        for block in blocks(*data.shape):
+            rows[block] = torch.from_numpy(self._start.standardise(data[block]))
+        return rows.to(self._noise.device)
 
     def _new_generator(self, rng: np.random.Generator) -> FastGenerator | PlainGenerator:
         start, game, batch, noise = self._start, self.game, self.schedule.batch, self._noise
@@ -86,19 +87,26 @@ class Trainer:
     def done(self) -> bool:
         return self.step >= self.schedule.steps
 
+    @property
+    def objective(self) -> float:
+        """The discriminator's lower bound on the divergence, on the latest batch."""
+        return self._score.lower_bound(*map(to_array, self._logits))
+
     @small_tensors()
     def advance(self, steps: int) -> None:
         """Play `steps` more steps, or as many as are left."""
         schedule = self.schedule
         between_checkpoints = max(1, schedule.steps // CHECKPOINTS)
         for _ in range(min(steps, schedule.steps - self.step)):
-            real_logits, fake_logits = self._play()
+            self._logits = self._play()
+            if not self.generator.is_sound():
+                raise DivergedError(self.step)
             if schedule.averages(self.step):
                 self.generator.remember()
             self.step += 1
             if self.done or self.step % between_checkpoints == 0:
-                objective = self._score.lower_bound(to_array(real_logits), to_array(fake_logits))
-                self._checkpoints.append((self.step, self._location(), objective))
+                location = self._start.restore(self.generator.estimate().location)
+                self._checkpoints.append((self.step, location, self.objective))
 
     def _play(self) -> tuple[Tensor, Tensor]:
         schedule = self.schedule
@@ -153,17 +161,12 @@ class Trainer:
         (pulls,) = torch.autograd.grad(logits, seen, self._eagerness(logits.detach()))
         return logits.detach(), pulls
 
-    def _location(self) -> Vector:
-        return self._start.origin + self.generator.estimate().location @ self._start.axes
-
     @small_tensors()
     def estimate(self) -> Estimate:
         """The generator's location and scatter; late in the run, their average so far."""
         inner, axes = self.generator.estimate(), self._start.axes
-        if not (np.isfinite(inner.location).all() and np.isfinite(inner.scatter).all()):
-            raise FloatingPointError(f"The game diverged by step {self.step}.")
         scatter = axes.T @ inner.scatter @ axes
-        return Estimate(self._start.origin + inner.location @ axes, (scatter + scatter.T) / 2)
+        return Estimate(self._start.restore(inner.location), (scatter + scatter.T) / 2)
 
     def history(self) -> History:
         steps, locations, objectives = map(np.array, zip(*self._checkpoints, strict=True))
@@ -181,13 +184,10 @@ class Trainer:
         seen = self.generator.showcase()
         logits, pulls = self._pulls(seen)
         fakes, pulled = (
-            self._start.origin + to_array(self.generator.unview(rows)) @ self._start.axes
+            self._start.restore(to_array(self.generator.unview(rows)))
             for rows in (seen, seen + pulls * len(seen))
         )
-        objective = self._checkpoints[-1][2]
-        return Snapshot(
-            self.step, self.estimate(), fakes, to_array(logits), pulled - fakes, objective
-        )
+        return Snapshot(self.step, self.estimate(), fakes, to_array(logits), pulled - fakes)
 
 
 def _available(device: str) -> torch.device:

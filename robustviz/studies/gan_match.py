@@ -1,0 +1,100 @@
+"""GANs that meet on one sample, and what they are measured against. Nothing here loads torch."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from robustviz.classical.elliptical import Ellipsoid
+from robustviz.contamination import Scenario
+from robustviz.estimators.filters import CovarianceFilter, TunedFilter
+from robustviz.estimators.gans import GAN, ScatterGAN
+from robustviz.gan.history import Estimate
+from robustviz.metrics import location_error, scatter_error
+from robustviz.moments import column_medians, eigenpairs
+from robustviz.records import Matrix, Sample, Vector
+
+FILTER_STEPS = 30  # heavy tails can keep a filter cutting for longer than a viewer would wait
+LIKELIHOOD_ITERATIONS = 15
+
+
+@dataclass(frozen=True)
+class Contender:
+    label: str
+    parameters: Mapping[str, Any]
+    """Of `GAN` or `ScatterGAN`."""
+
+
+@dataclass(frozen=True)
+class Match:
+    scenario: Scenario
+    contenders: tuple[Contender, ...]
+    for_scatter: bool = False
+
+    def estimator(self, contender: Contender, sample: Sample) -> GAN:
+        """A scatter has no scale without a law, so it is told the law's ν, as in the paper."""
+        seed = self.scenario.seed
+        if self.for_scatter:
+            return ScatterGAN(dof=sample.dof, random_state=seed, **contender.parameters)
+        return GAN(random_state=seed, **contender.parameters)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """All that can be drawn before a game begins."""
+
+    sample: Sample
+    for_scatter: bool
+    plane: Matrix
+    """Two orthonormal directions, as columns."""
+    mean: Vector
+    median: Vector
+    rivals: Mapping[str, float]
+    """The errors of the "Mean", the "Oracle" and, if it can run, the "Filter"."""
+
+    def error(self, estimate: Estimate) -> float:
+        return _error(estimate, self.sample, self.for_scatter)
+
+
+def set_stage(sample: Sample, for_scatter: bool) -> Stage:
+    plain = Ellipsoid.of(sample.data)
+    estimates = {"Mean": Estimate(plain.centre, plain.scatter)}
+    filter_: Any = (CovarianceFilter if for_scatter else TunedFilter)(max_steps=FILTER_STEPS)
+    with suppress(ValueError):  # it declines some shapes of data
+        filter_.fit(sample.data)
+        scatter = filter_.covariance_ if for_scatter else plain.scatter
+        estimates["Filter"] = Estimate(filter_.location_, scatter)
+    estimates["Oracle"] = maximum_likelihood(sample.clean, sample.dof)
+    rivals = {name: _error(each, sample, for_scatter) for name, each in estimates.items()}
+    median = column_medians(sample.data)
+    return Stage(sample, for_scatter, _plane(sample), plain.centre, median, rivals)
+
+
+def maximum_likelihood(rows: Matrix, dof: float) -> Estimate:
+    """Of a Student law, by the parameter-expanded EM of Kent, Tyler and Vardi (1994)."""
+    fit = Ellipsoid.of(rows)
+    for _ in range(0 if np.isinf(dof) else LIKELIHOOD_ITERATIONS):
+        weights = 1 / (dof + fit.squared_distances(rows))
+        weights /= weights.sum()
+        centre = weights @ rows
+        fit = Ellipsoid(centre, ((rows - centre).T * weights) @ (rows - centre))
+    return Estimate(fit.centre, fit.scatter)
+
+
+def _error(estimate: Estimate, sample: Sample, for_scatter: bool) -> float:
+    if for_scatter:
+        return scatter_error(estimate.scatter, sample.scatter)
+    return location_error(estimate.location, sample.location)
+
+
+def _plane(sample: Sample) -> Matrix:
+    """The two directions in which the outliers lie most, the first pointing towards them."""
+    if sample.data.shape[1] == 2:
+        return np.eye(2)
+    rows = sample.data[sample.is_outlier] if sample.is_outlier.any() else sample.data
+    offsets = rows - sample.location
+    signs = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-12)
+    plane = eigenpairs(signs.T @ signs)[1][:, :2]
+    return plane * np.where(signs.sum(axis=0) @ plane < 0, -1, 1)

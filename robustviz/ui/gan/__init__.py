@@ -1,0 +1,1 @@
+"""The pieces of the GAN page. torch is loaded when a game first runs, not when the page opens."""
