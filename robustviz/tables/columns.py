@@ -1,5 +1,6 @@
 """Deciding for each column whether it holds numbers, codes or text."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,13 +19,18 @@ SAMPLE_CELLS = 20_000
 GLANCE = 200
 # With a smaller share of numbers a column is plainly text; with more it is worth a note if it is.
 TEXT_SHARE = 0.2
+PARALLEL_ROWS = 50_000
 EXACT_INTEGERS = 2.0**53
 
 
 def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
     """The grid as a frame, with the decimal mark that it uses and notes on what was read how."""
     reader = _ColumnReader(grid, grid.options.decimal or grid.decimal or _find_decimal(grid.cells))
-    columns = {name: reader.read(name) for name in grid.cells.column_names}
+    # Most columns are plain numbers, and Arrow converts those outside Python's lock.
+    with ThreadPoolExecutor(pa.cpu_count() if len(grid.cells) > PARALLEL_ROWS else 1) as pool:
+        plain = list(pool.map(reader.plain, grid.cells.columns))
+    names = grid.cells.column_names
+    columns = {name: reader.read(name, values) for name, values in zip(names, plain, strict=True)}
     notes = [
         note.format(listed("column", [quoted(name) for name in names]))
         for note, names in reader.remarks.items()
@@ -64,26 +70,28 @@ class _ColumnReader:
     remarks: dict[str, list[str]] = field(default_factory=dict)
     """Notes that apply to several columns, with the names of those."""
 
-    def read(self, name: str) -> np.ndarray | pd.Series:
+    def read(self, name: str, values: np.ndarray | None) -> np.ndarray | pd.Series:
+        """A column of the frame. `values` is what `plain` made of it."""
         column = self.grid.cells[name]
         if pa.types.is_decimal(column.type) or pa.types.is_floating(column.type):
             return np.array(column.cast(pa.float64()))
         if not pa.types.is_string(column.type):
             return column.to_pandas()
-        values = self._plain(column)
         if values is not None:
             return self._whole_or_code(name, column, values)
         texts = without_gaps(column)
         if texts.null_count == len(texts):
             return np.full(len(texts), np.nan)
-        values = self._plain(texts)
+        values = self.plain(texts)
         if values is not None:
             return self._whole_or_code(name, texts, values)
         if np.mean([is_number(cell) for cell in _sample(texts.drop_null(), GLANCE)]) < TEXT_SHARE:
             return _as_text(column)
         return self._dressed(name, texts)
 
-    def _plain(self, texts: pa.ChunkedArray) -> np.ndarray | None:
+    def plain(self, texts: pa.ChunkedArray) -> np.ndarray | None:
+        if not pa.types.is_string(texts.type):
+            return None
         if self.decimal is None and self.grid.options.separator == ";":
             return None  # 1.200 may be a thousand and two hundred here
         return plain_numbers(texts, self.decimal or ".")

@@ -1,6 +1,6 @@
 """What the reader is told, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -80,14 +80,19 @@ class Table:
         """What the program that made this file calls the numbers in `lines`."""
         return "line" if self.kind == "text" else "row"
 
-    def as_typed(self, rows: NDArray[np.intp]) -> pd.DataFrame:
-        """The cells of a few rows as text, indexed by their place in the file."""
-        chosen = self.cells.take(rows)
-        typed = pd.DataFrame(
-            {
-                name: ["" if cell is None else str(cell) for cell in column.to_pylist()]
-                for name, column in zip(self.frame.columns, chosen.columns, strict=True)
-            },
-            dtype="str",
-        )
-        return typed.set_axis(pd.Index(self.lines[rows]))
+    def as_typed(self, rows: NDArray[np.intp], columns: list[str]) -> pd.DataFrame:
+        """A few cells as text."""
+
+        def typed(column: pa.ChunkedArray) -> list[str]:
+            cells = (column[row].as_py() for row in rows.tolist())
+            return ["" if cell is None else str(cell) for cell in cells]
+
+        return pd.DataFrame({name: typed(self.cells[name]) for name in columns}, dtype="str")
+
+    def without_typed_numbers(self) -> "Table":
+        """A lighter table, for when no file is written back: numbers as text outweigh the rest."""
+        cells = self.cells
+        for index, (name, column) in enumerate(self.frame.items()):
+            if column.dtype.kind in "if":
+                cells = cells.set_column(index, name, pa.array(column.to_numpy()))
+        return replace(self, cells=cells)

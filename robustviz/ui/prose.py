@@ -3,8 +3,6 @@
 import re
 from itertools import groupby
 
-from robustviz.ui.frame import literal
-
 # A word or a number, with the punctuation of a sentence. Nothing of this form is Markdown.
 _PLAIN_WORD = re.compile(r"""["'(]?[-−]?[^\W_]+(?:[.,][0-9]+|[-–'’][^\W_]+)*%?["')]?[,.;:?]?""")
 
@@ -13,3 +11,10 @@ def prose(sentence: str) -> str:
     """The sentence with every run of other words set as code, where it stays as typed."""
     runs = groupby(sentence.split(), key=lambda word: bool(_PLAIN_WORD.fullmatch(word)))
     return " ".join(" ".join(run) if plain else literal(" ".join(run)) for plain, run in runs)
+
+
+def literal(text: object) -> str:
+    """Users' text as a Markdown code span, in which no link, image or formula can act."""
+    flat = " ".join(str(text).split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", flat)), default=0))
+    return f"{fence} {flat} {fence}"

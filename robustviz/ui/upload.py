@@ -13,8 +13,7 @@ import streamlit as st
 
 from robustviz.tables import ReadOptions, Table, TableError, limits, load_table
 from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS
-from robustviz.ui.frame import literal
-from robustviz.ui.prose import prose
+from robustviz.ui.prose import literal, prose
 
 PREVIEW_ROWS = 20
 PREVIEW_COLUMNS = 100

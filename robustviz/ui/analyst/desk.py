@@ -1,0 +1,83 @@
+"""One visitor's work on one table. It lives in their session, never in a shared cache."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import streamlit as st
+
+from robustviz.audit import Audit, scan
+from robustviz.records import Indices
+from robustviz.tables import Table
+from robustviz.ui import address
+from robustviz.ui.upload import Upload
+
+T = TypeVar("T")
+TAB, ROWS_TAB = "data_tab", "rows"
+NO_ROWS: Indices = np.empty(0, np.intp)
+
+
+@dataclass(eq=False)
+class Desk:
+    reading_id: str
+    table: Table
+    overruled: dict[int, bool] = field(default_factory=dict)
+    lassoed: Indices = field(default_factory=NO_ROWS.copy)
+    """The rows that were selected in a chart."""
+    selections: int = 0
+    """Counts the changes of selection, each of which gives the table of rows a fresh start."""
+    _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def key(self, widget: str) -> str:
+        """A widget's key, so that its value does not carry over to another table."""
+        return f"{widget}_{self.reading_id}"
+
+    def keep(self, slot: str, inputs: Hashable, make: Callable[[], T]) -> T:
+        """The last result of each kind is kept until its inputs change."""
+        if not self.has(slot, inputs):
+            self._kept.pop(slot, None)
+            self._kept[slot] = inputs, make()
+        return self._kept[slot][1]
+
+    def has(self, slot: str, inputs: Hashable) -> bool:
+        return slot in self._kept and self._kept[slot][0] == inputs
+
+    def fitted(self, columns: tuple[str, ...] | None = None, by: str | None = None) -> Audit:
+        """The scan before the analyst's adjustments. The default one is kept apart."""
+        slot = "default scan" if columns is None and by is None else "scan"
+        with st.spinner("Scanning"):
+            return self.keep(slot, (columns, by), lambda: scan(self.table.frame, columns, by))
+
+    def adjusted(self, fitted: Audit, sensitivity: float) -> Audit:
+        if sensitivity == fitted.sensitivity and not self.overruled:
+            return fitted
+        inputs = fitted, sensitivity, tuple(self.overruled.items())
+        return self.keep(
+            "adjusted",
+            inputs,
+            lambda: fitted.with_sensitivity(sensitivity).overrule(self.overruled),
+        )
+
+    def select(self, rows: Indices = NO_ROWS) -> None:
+        self.lassoed = rows
+        self.selections += 1
+
+    def look_at(self, rows: Indices) -> None:
+        self.select(rows)
+        address.ask({TAB: ROWS_TAB})
+
+    def overrule(self, rows: Indices, is_outlier: bool) -> None:
+        self.overruled |= dict.fromkeys(rows.tolist(), is_outlier)
+        self.select()
+
+
+def desk_for(upload: Upload, table: Table) -> Desk:
+    desk: Desk | None = st.session_state.get("analyst_desk")
+    if desk is None or desk.reading_id != upload.reading_id:
+        desk = st.session_state["analyst_desk"] = Desk(upload.reading_id, table)
+    return desk
+
+
+def clear_desk() -> None:
+    st.session_state.pop("analyst_desk", None)
