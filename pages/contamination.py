@@ -22,7 +22,7 @@ sample = sample_of(scenario)
 hiding = look(sample, (across - 1 if across else None, up - 1 if up else None))
 figure = hiding_figure(sample, hiding)
 figure["layout"]["uirevision"] = repr((scenario, across, up))
-live_chart(figure, key="hiding", height=Fill(below=9.5))
+live_chart(figure, key="hiding", height=Fill(below=6))
 
 centres = {
     "Error of the mean": hiding.mean,
@@ -31,7 +31,7 @@ centres = {
 }
 for column, (label, centre) in zip(st.columns(3), centres.items(), strict=True):
     error = location_error(centre, sample.location)
-    column.metric(label, f"{error:,.2f}", help="The distance from the truth, in all d columns.")
+    column.metric(label, f"{error:,.3f}", help="The distance from the truth, in all d columns.")
 st.caption(
     f"**{scenario.source.label}.** {scenario.source.about} An outlier “stands out” if it lies "
     f"beyond {1 - FALSE_ALARMS:.0%} of the clean rows in that view. The scatter plots draw up to "

@@ -102,15 +102,13 @@ def _titles(hiding: Hiding, any_outliers: bool) -> list[dict[str, Any]]:
         "Two columns at a time": hiding.by_columns.caught,
         "All rows together": hiding.by_eigenvectors.caught,
     }
-    place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "center", "yanchor": "bottom"}
     return [
-        {
-            "text": f"<b>{title}</b><br>"
-            + (f"{share:.0%} of outliers stand out" if any_outliers else ""),
-            "x": sum(domain) / 2,
-            "showarrow": False,
-            "font": {"size": 15},
-            **place,
-        }
+        panel_title(title, f"{share:.0%} of outliers stand out" if any_outliers else "", domain)
         for (title, share), domain in zip(shares.items(), COLUMNS, strict=True)
     ]
+
+
+def panel_title(title: str, subtitle: str, domain: tuple[float, float]) -> dict[str, Any]:
+    place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "center", "yanchor": "bottom"}
+    text = f'<span style="font-size:120%"><b>{title}</b><br>{subtitle}</span>'
+    return {"text": text, "x": sum(domain) / 2, "showarrow": False, **place}

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-import jinja2
 import numpy as np
 import pyarrow as pa
 from plotly.offline import get_plotlyjs
@@ -13,8 +12,7 @@ from pyarrow import csv
 from robustviz.contamination import Scenario
 from robustviz.figures.animation import PLAYER_CSS, PLAYER_JS, Animation
 from robustviz.records import Sample
-
-TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("robustviz.reports"), autoescape=True)
+from robustviz.reports.templating import TEMPLATES
 
 
 def animation_html(animation: Animation, title: str, code: str = "") -> str:

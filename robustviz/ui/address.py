@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from robustviz.ui.frame import literal
+from robustviz.ui.prose import literal
 
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
@@ -62,6 +62,7 @@ def linked(
     parse: Callable[[str], Value],
     allows: Callable[[Value], bool],
     wanted: str,
+    to_text: Callable[[Value], str] = str,
 ) -> Value:
     """The value that the viewer asked for, or `default` if they did not or it is not allowed."""
     text = _asked().get(key)
@@ -71,11 +72,16 @@ def linked(
             raise ValueError(text)
     except ValueError:
         value = default
-        st.session_state.setdefault(_REFUSED, []).append(
-            f"{literal(f'{key}={text}'[:60])} is not {wanted} here, so {literal(default)} is used."
-        )
-    st.session_state.setdefault(_SHOWN, {})[key] = str(value)
+        given, used = (literal(each[:60]) for each in (f"{key}={text}", to_text(default)))
+        note = f"{given} is not {wanted} here, so {used} is used."
+        st.session_state.setdefault(_REFUSED, []).append(note)
+    carry(key, to_text(value))
     return value
+
+
+def carry(key: str, value: object) -> None:
+    """Have the next `publish` write this into the address."""
+    st.session_state.setdefault(_SHOWN, {})[key] = str(value)
 
 
 def bound(key: str, value: Any, to_text: Callable[[Any], str] = str) -> dict[str, Any]:
@@ -90,13 +96,16 @@ def ask(values: Mapping[str, object]) -> None:
     _asked().update({key: str(value) for key, value in values.items()})
 
 
-def publish() -> None:
-    """Write the controls drawn so far into the address, and say what was refused."""
+def publish(hold: bool = False) -> None:
+    """Write the controls drawn so far into the address, and say what was refused.
+
+    `hold` leaves the address as it is, in the middle of a gesture that would flood the history.
+    """
     shown = {"v": LINK_FORMAT, **st.session_state.pop(_SHOWN, {})}
     refused = st.session_state.pop(_REFUSED, [])
     if _asked().get("v", LINK_FORMAT) != LINK_FORMAT:
         refused.append("This link has a format that this version does not know; it may differ.")
-    if not shown.items() <= st.query_params.to_dict().items():
+    if not hold and not shown.items() <= st.query_params.to_dict().items():
         st.query_params.update(shown)  # in one go: each update is an entry in the history
     st.session_state[_SEEN], st.session_state[_MOVED] = st.query_params.to_dict(), False
     # Always one element, so that a note's coming and going does not remount the charts below.

@@ -6,6 +6,7 @@ import streamlit as st
 
 from robustviz.contamination import Scenario
 from robustviz.figures.animation import Animation
+from robustviz.records import Sample
 from robustviz.reports.experiment import animation_html, python_lines, sample_csv
 
 
@@ -14,6 +15,7 @@ def take_away(
     then: Sequence[str],
     animation: Animation | Callable[[], Animation] | None = None,
     title: str = "The filter at work",
+    sample: Callable[[], Sample] | None = None,
 ) -> None:
     """`then` holds the lines that rebuild the page from `sample`. Files are made when asked for."""
     code = python_lines(scenario, then)
@@ -28,7 +30,9 @@ def take_away(
                 "One file that plays offline, in any browser.",
             )
         about = "The sample's rows, and which of them are outliers."
-        download("Data (CSV)", lambda: sample_csv(scenario.sample()), "sample.csv", about)
+        download(
+            "Data (CSV)", lambda: sample_csv((sample or scenario.sample)()), "sample.csv", about
+        )
         st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
         st.code(code)
 

@@ -39,7 +39,7 @@ def test_a_stored_link_opens_whole(open_page):
     assert not page.warning
     assert scenario_in(page) == STORED_SCENARIO
     mean = STORED_SCENARIO.sample().data.mean(axis=0) - STORED_SCENARIO.sample().location
-    assert page.metric[0].value == f"{(mean @ mean) ** 0.5:.2f}"
+    assert page.metric[0].value == f"{(mean @ mean) ** 0.5:.3f}"
 
 
 def test_the_address_spells_out_the_defaults(open_page):
