@@ -2,7 +2,7 @@
 
 import typer
 
-from robustviz.cli import launch, scan
+from robustviz.cli import launch, reproduce, scan
 
 app = typer.Typer(
     help="Find the wrong rows of a table, and see robust estimation at work.",
@@ -13,3 +13,4 @@ app = typer.Typer(
 )
 app.command("app", context_settings=launch.PASS_OPTIONS_ON)(launch.launch)
 app.command("scan")(scan.scan)
+app.command("reproduce")(reproduce.reproduce)
