@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from robustviz.contamination.laws import Choice, student
+from robustviz.contamination.laws import Choice, orthonormal, student
 from robustviz.records import Matrix
 
 
@@ -48,6 +48,22 @@ def _other_covariance(aim: Aim) -> Matrix:
 
 def _scattered(aim: Aim) -> Matrix:
     return aim.distance * aim.rng.uniform(-1, 1, (aim.count, aim.d))
+
+
+def _cube_and_point(aim: Aim) -> Matrix:
+    """The noise of the unknown-mean experiment of Diakonikolas et al. (2017)."""
+    rows = aim.rng.integers(-1, 1, (aim.count, aim.d)).astype(float)
+    rows[aim.count // 2 :] = np.r_[11.0, -3.0, np.full(aim.d, -1.0)][: aim.d]
+    return rows
+
+
+def _rotated_lattice(aim: Aim) -> Matrix:
+    """The noise of their unknown-covariance experiment."""
+    first_half = np.arange(aim.d) < aim.d // 2
+    reach, step = np.where(first_half, 1, 2), np.where(first_half, 0.5, 0.8)
+    reach[-1], step[-1] = 100, 1
+    cells = step * aim.rng.integers(-reach, reach, (aim.count, aim.d), endpoint=True)
+    return cells @ orthonormal(aim.rng, aim.d, aim.d)
 
 
 _PLACED = ("distance", "spread", "direction")
@@ -100,5 +116,15 @@ OUTLIERS: dict[str, Choice[Callable[[Aim], Matrix]]] = {
         "Uniform noise in a box around the data, with no direction of its own.",
         _scattered,
         ("distance",),
+    ),
+    "cube": Choice(
+        "Cube and a far point",
+        "Half on the corners of a unit cube and half at one far point, as in Li's talk.",
+        _cube_and_point,
+    ),
+    "lattice": Choice(
+        "Rotated lattice",
+        "A lattice that is narrow in all directions but one, as in Li's talk.",
+        _rotated_lattice,
     ),
 }
