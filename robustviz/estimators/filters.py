@@ -3,11 +3,12 @@
 from sklearn.utils import check_random_state
 
 from robustviz.estimators.base import Entry, Estimator, Seed, checked_eps, checked_sigma
-from robustviz.filtering.bounded import BoundedRule, widest_sigma
-from robustviz.filtering.covariance import filter_covariance
-from robustviz.filtering.gaussian import GaussianRule
+from robustviz.filtering.bounded import BoundedRule
+from robustviz.filtering.covariance import OPENING_LENIENCY, filter_covariance
+from robustviz.filtering.far import FarRowsRule
+from robustviz.filtering.gaussian import MIN_SHARE, GaussianRule, gaussian_sigma
 from robustviz.filtering.loop import run_filter
-from robustviz.filtering.spectral import estimate_sigma
+from robustviz.filtering.spectral import widest_sigma
 from robustviz.filtering.tuned import filter_mean
 from robustviz.moments import Rows
 from robustviz.records import Matrix, Stop, Trace
@@ -77,8 +78,9 @@ class GaussianFilter(Filter):
         self.max_steps, self.random_state = max_steps, random_state
 
     def _filter(self, rows: Rows) -> Trace:
-        eps, sigma = checked_eps(self.eps), checked_sigma(self.sigma) or estimate_sigma(rows)
-        return run_filter(rows, GaussianRule(eps, sigma), max_steps=self.max_steps)
+        eps, sigma = checked_eps(self.eps), checked_sigma(self.sigma) or gaussian_sigma(rows)
+        rules = FarRowsRule(rows, OPENING_LENIENCY), GaussianRule(eps, sigma)
+        return run_filter(rows, *rules, max_steps=self.max_steps, min_share=MIN_SHARE)
 
 
 class CovarianceFilter(Filter):
@@ -131,8 +133,9 @@ ENTRIES = (
         guarantee="Error O(σε√log(1/ε)), whatever the dimension.",
         cost="One covariance, then O(nd + d³) a step",
         reference="Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
-        departures="Estimates σ if it is not given. Never keeps under half of the rows. "
-        "Below 20 columns it uses the tail slack of 20, without which it might never cut.",
+        departures="Estimates σ if it is not given, from the widest direction if the rows are not "
+        "spherical. Keeps a tenth of the rows at least. Below 20 columns it uses the tail slack "
+        "of 20, without which it might never cut.",
         needs=("eps",),
         replays=True,
     ),

@@ -3,19 +3,11 @@
 import numpy as np
 
 from robustviz.filtering.cuts import Fade, Lottery
-from robustviz.filtering.spectral import estimate_sigma, spread_along, top_eigenvector_probe
+from robustviz.filtering.spectral import top_eigenvector_probe
 from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Algorithm, Cut, Probe
 
 STOP_BOUND = 9.0
-
-
-def widest_sigma(rows: Rows) -> float:
-    """A robust stand-in for the σ that bounds the good rows' spread in every direction."""
-    centred = rows.some() - rows.origin
-    signs = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
-    principal = eigenpairs(signs.T @ signs)[1][:, :3]  # unit rows: no far row can own an axis
-    return max(estimate_sigma(rows), float(spread_along(rows, principal).max()))
 
 
 class BoundedRule:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from robustviz.filtering.cuts import Tails
-from robustviz.filtering.spectral import top_eigenvector_probe
+from robustviz.filtering.spectral import estimate_sigma, top_eigenvector_probe, widest_sigma
 from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Algorithm, Probe
 
@@ -13,6 +13,16 @@ FAILURE_CHANCE = 0.1
 TAIL_FACTOR = 2.5
 # The published slack in the tail is ε/d or so, which in a few dimensions excuses every bad row.
 MIN_SLACK_DIMENSION = 20
+# Heavy tails cost this rule over half of the rows on its way to a good answer.
+MIN_SHARE = 0.1
+# A direction this many times as wide as a typical one shows that the rows are not spherical.
+NOT_SPHERICAL = 1.25
+
+
+def gaussian_sigma(rows: Rows) -> float:
+    """The good rows' σ; if they are not spherical, that which bounds their tails everywhere."""
+    typical, widest = estimate_sigma(rows), widest_sigma(rows)
+    return widest if widest > NOT_SPHERICAL * typical else typical
 
 
 class GaussianRule:

@@ -6,7 +6,7 @@ from robustviz.filtering.bell import fit_bell
 from robustviz.filtering.far import largest
 from robustviz.filtering.pursuit import unit_columns
 from robustviz.filtering.scores import Projection
-from robustviz.moments import Rows
+from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Matrix, Probe, Vector
 
 SCALE_ROWS = 10_000
@@ -35,3 +35,11 @@ def estimate_sigma(rows: Rows) -> float:
     """The good rows' standard deviation along a typical direction, which an attack hardly moves."""
     directions = np.random.default_rng(0).standard_normal((rows.data.shape[1], SCALE_DIRECTIONS))
     return float(np.median(spread_along(rows, unit_columns(directions)))) or 1.0
+
+
+def widest_sigma(rows: Rows) -> float:
+    """A robust stand-in for the σ that bounds the good rows' spread in every direction."""
+    centred = rows.some() - rows.origin
+    signs = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    principal = eigenpairs(signs.T @ signs)[1][:, :3]  # unit rows: no far row can own an axis
+    return max(estimate_sigma(rows), float(spread_along(rows, principal).max()))
