@@ -33,8 +33,13 @@ def tukey_median(rows: Matrix, rng: np.random.RandomState) -> Vector:
     d = rows.shape[1]
     if d <= 2:
         return planar_median(rows) if d == 2 else np.median(rows, axis=0)
-    directions = search_directions(rows, d, rng)
-    return _deepest(directions, _quantiles(rows, directions, np.positive), np.zeros(d))
+    return deepest_point(rows, search_directions(rows, d, rng))
+
+
+def deepest_point(rows: Matrix, directions: Matrix) -> Vector:
+    """The Tukey median of centred rows, as far as these directions can tell."""
+    start = np.zeros(rows.shape[1])
+    return _deepest(directions, _quantiles(rows, directions, np.positive), start)
 
 
 def deepest_scatter(rows: Matrix, dof: float, rng: np.random.RandomState) -> Ellipsoid:
@@ -51,10 +56,10 @@ def deepest_scatter(rows: Matrix, dof: float, rng: np.random.RandomState) -> Ell
     return Ellipsoid(centre, nearest_semidefinite(deepest) / beta)
 
 
-def covariance_sides(centred: Matrix, gamma: Matrix, directions: Matrix) -> Vector:
-    """Along each direction, the smaller share of rows inside or outside the slab of Γ."""
+def shares_in_slabs(centred: Matrix, gamma: Matrix, directions: Matrix) -> Vector:
+    """Along each direction u, the share of rows with (u'x)² ≤ u'Γu."""
     inside = (centred @ directions.T) ** 2 <= np.vecdot(directions @ gamma, directions)
-    return np.minimum(inside.mean(axis=0), 1 - inside.mean(axis=0))
+    return inside.mean(axis=0)
 
 
 def search_directions(rows: Matrix, unknowns: int, rng: np.random.RandomState) -> Matrix:
@@ -90,12 +95,17 @@ def _deepest(features: Matrix, quantiles: Matrix, start: Vector) -> Vector:
     """
     size = quantiles.shape[1]
 
-    def depth(theta: Vector) -> int:
-        values = (features @ theta)[:, None]
-        sides = quantiles <= values, quantiles >= values
+    def depth(values: Vector) -> int:
+        sides = quantiles <= values[:, None], quantiles >= values[:, None]
         return min(np.count_nonzero(side, axis=1).min() for side in sides)
 
-    best, best_depth, weights = start, depth(start), np.ones(len(features))
+    def deeper(values: Vector, than: int) -> bool:
+        """Whether depth(values) > than, at a small part of its cost."""
+        return than < size and bool(
+            np.all((quantiles[:, than] <= values) & (values <= quantiles[:, -than - 1]))
+        )
+
+    best, best_depth, weights = start, depth(features @ start), np.ones(len(features))
     for _ in range(ITERATIONS):
         level = np.clip(best_depth, np.ceil(LEAST_LEVEL * size), size // 2).astype(int)
         low, high = quantiles[:, level - 1], quantiles[:, -level]
@@ -103,8 +113,8 @@ def _deepest(features: Matrix, quantiles: Matrix, start: Vector) -> Vector:
         design, target = features / widths[:, None], (low + high) / (2 * widths)
         weighted = design * np.sqrt(weights)[:, None]
         theta = np.linalg.solve(weighted.T @ weighted, (weights * target) @ design)
-        if (found := depth(theta)) > best_depth:
-            best, best_depth = theta, found
+        if deeper(values := features @ theta, best_depth):
+            best, best_depth = theta, depth(values)
         weights *= np.abs(design @ theta - target) + 1e-9
         weights = weights / weights.mean() + 1e-4  # the floor lets a direction come back
     return best

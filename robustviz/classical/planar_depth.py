@@ -5,16 +5,10 @@ Depth is counted in rows. Tolerances are absolute, so the rows should have a spr
 
 import numpy as np
 
+from robustviz.classical.polygons import ON_LINE, box, centroid, clip, unit_vectors
 from robustviz.records import Matrix, Vector
 
-# A row this near a line lies on it. Polygons are cut with a tenth of this to spare, so that a
-# region which is a segment or a single point survives rounding.
-ON_LINE = 1e-9
 TURN = 2 * np.pi
-
-
-def unit_vectors(angles: Vector | float) -> Matrix:
-    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
 
 def shallowest_side(rows: Matrix, point: Vector) -> tuple[int, float]:
@@ -69,15 +63,6 @@ def planar_median(rows: Matrix) -> Vector:
     return centroid(deepest_region(rows)[1])
 
 
-def centroid(polygon: Matrix) -> Vector:
-    middle = polygon.mean(axis=0)
-    here, following = polygon - middle, np.roll(polygon - middle, -1, axis=0)
-    areas = here[:, 0] * following[:, 1] - here[:, 1] * following[:, 0]
-    if areas.sum() <= 10 * ON_LINE * np.abs(here).max():  # a segment or a point
-        return (polygon.min(axis=0) + polygon.max(axis=0)) / 2
-    return middle + areas @ (here + following) / (3 * areas.sum())
-
-
 def _depth_of_a_point_within(rows: Matrix, depth: int) -> int:
     """The depth of some point of this region, or 0 if the region is empty."""
     polygon = _box(rows, depth)
@@ -92,10 +77,7 @@ def _depth_of_a_point_within(rows: Matrix, depth: int) -> int:
 
 
 def _box(rows: Matrix, depth: int) -> Matrix:
-    (left, bottom), (right, top) = np.sort(rows, axis=0)[[depth - 1, -depth]]
-    if left > right + ON_LINE / 10 or bottom > top + ON_LINE / 10:
-        return np.empty((0, 2))
-    return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    return box(*np.sort(rows, axis=0)[[depth - 1, -depth]])
 
 
 def _cut(polygon: Matrix, rows: Matrix, depth: int, angle: float) -> Matrix:
@@ -108,20 +90,5 @@ def _cut(polygon: Matrix, rows: Matrix, depth: int, angle: float) -> Matrix:
     offsets = (rows - pivot)[np.hypot(*(rows - pivot).T) > ON_LINE]
     turns = (np.arctan2(offsets[:, 1], offsets[:, 0]) + np.pi / 2 - angle) % np.pi
     for turn in (turns.min(initial=np.pi / 2), 0, turns.max(initial=np.pi / 2) - np.pi):
-        polygon = _clip(polygon, (polygon - pivot) @ unit_vectors(angle + turn))
+        polygon = clip(polygon, (polygon - pivot) @ unit_vectors(angle + turn))
     return polygon
-
-
-def _clip(polygon: Matrix, heights: Vector) -> Matrix:
-    """The part of a convex polygon where a linear function, given at its corners, is at most 0."""
-    inside = heights <= ON_LINE / 10
-    corners = []
-    for here in range(len(polygon)):
-        following = (here + 1) % len(polygon)
-        if inside[here]:
-            corners.append(polygon[here])
-        if inside[here] != inside[following] and min(heights[[here, following]]) < -ON_LINE / 10:
-            near, far = sorted([here, following], key=lambda corner: abs(heights[corner]))
-            share = heights[near] / (heights[near] - heights[far])
-            corners.append(polygon[near] + share * (polygon[far] - polygon[near]))
-    return np.array(corners).reshape(-1, 2)

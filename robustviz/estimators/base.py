@@ -20,6 +20,7 @@ class Estimator(BaseEstimator):
     """Validates the data, and hands a float matrix, which it must not change, to `_fit`."""
 
     location_: Vector
+    covariance_: Matrix
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Estimate from the rows of X, an (n, d) array or DataFrame. `y` is ignored."""
