@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from robustviz.ui import address
+from robustviz.ui.housekeeping import start_sweeping
 from robustviz.ui.lesson import lesson_card, lesson_keys
 
 MENU = {
@@ -34,6 +35,7 @@ def frame(title: str, lead: str = "") -> None:
         layout="wide",
         initial_sidebar_state="collapsed" if presenting else "auto",
     )
+    start_sweeping()
     with st.container(key="menu", horizontal=True, gap=None, vertical_alignment="center"):
         st.html(Path(__file__).with_name("frame.css"))
         for page, label in MENU.items():
