@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint pins
+.PHONY: run test check-release lint pins
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Installs from a wheel and from git, and serves a class of twenty. Needs the package index.
+check-release: .venv/installed-dev
+	$(BIN)/pytest -m release
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
