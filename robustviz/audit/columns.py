@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from robustviz.audit.faults import Fault, FaultyCells, missing_codes
+from robustviz.audit.faults import Fault, FaultyCells
 from robustviz.moments import subsample
-from robustviz.records import Vector
+from robustviz.records import Mask, Vector
 
-# A column of text holds numbers if this share of its filled cells does.
-NUMERIC_SHARE = 0.8
+# Digits are codes if more than this share of them begin with a zero, as "007" does.
+PADDED_SHARE = 0.02
 GAP_WORDS = ("", "na", "n/a", "nan", "null", "none", "<na>", "#n/a")
 ID_WORDS = frozenset({"id", "uid", "idx", "rownames", "rowid", "zip", "zipcode", "postcode"})
 # These also name measurements (a price index, a number of visits), which repeat their values.
@@ -22,7 +22,7 @@ YEARS = (1500, 2200)
 CHANCE_REPEATS = 10
 
 TEXT, DATE, YES_NO = "holds text", "holds dates or times", "holds yes or no"
-EMPTY, CONSTANT = "is empty", "has the same value in every row"
+EMPTY, TOO_FEW, CONSTANT = "is empty", "has too few numbers", "has the same value in every row"
 IDENTIFIER, COUNTER = "is an ID", "counts the rows"
 NOT_CHOSEN, CATEGORY = "was not chosen", "is the category scanned by"
 LABELS = (IDENTIFIER, COUNTER)
@@ -35,12 +35,19 @@ class Numbers:
     cells: Vector
     faults: tuple[FaultyCells, ...] = ()
 
-    def without(self, faulty: FaultyCells) -> "Numbers":
-        if not len(faulty.rows):
+    def without(self, fault: Fault, is_faulty: Mask) -> "Numbers":
+        """This column with more cells made gaps. A cell keeps only its latest fault."""
+        if not is_faulty.any():
             return self
-        cells = self.cells.copy()
-        cells[faulty.rows] = np.nan
-        return Numbers(cells, (*self.faults, faulty))
+        earlier = (FaultyCells(f.fault, f.rows[~is_faulty[f.rows]]) for f in self.faults)
+        faults = (
+            *(f for f in earlier if len(f.rows)),
+            FaultyCells(fault, np.flatnonzero(is_faulty)),
+        )
+        return Numbers(np.where(is_faulty, np.nan, self.cells), faults)
+
+    def without_codes(self, codes: tuple[float, ...]) -> "Numbers":
+        return self.without(Fault.CODE, np.isin(self.cells, codes)) if codes else self
 
     def ordered(self) -> Vector:
         """The cells that hold a number, sorted."""
@@ -48,63 +55,48 @@ class Numbers:
         return ordered[: np.searchsorted(ordered, np.inf)]
 
 
-def read_numbers(column: pd.Series, insist: bool = False) -> Numbers | str:
-    """A column's numbers, or why it has none. `insist` also reads yes/no and padded codes."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        if not insist:
-            return "holds categories"
-        column = column.astype(object)
+def read_numbers(column: pd.Series) -> Numbers:
+    """A column's numbers, with its text and its infinities as faults."""
+    if types.is_numeric_dtype(column.dtype):
+        # An array's columns stay views of it; NumPy's own floats already write a gap as NaN.
+        is_plain = column.dtype == np.float64
+        numbers = Numbers(
+            column.to_numpy() if is_plain else column.to_numpy(float, na_value=np.nan)
+        )
+    else:
+        objects = column.astype(object)
+        cells = pd.to_numeric(objects.map(str, na_action="ignore"), errors="coerce")
+        numbers = Numbers(cells.to_numpy(float, na_value=np.nan))
+        is_text = np.isnan(numbers.cells) & objects.notna().to_numpy()
+        is_text[is_text] = [str(cell).strip().lower() not in GAP_WORDS for cell in objects[is_text]]
+        numbers = numbers.without(Fault.TEXT, is_text)
+    return numbers.without(Fault.INFINITE, np.isinf(numbers.cells))
+
+
+def why_not_numbers(column: pd.Series, insist: bool) -> str | None:
+    """What a column's type or a glance at it rules out. `insist` admits yes/no and padded codes."""
+    if isinstance(column.dtype, pd.CategoricalDtype) and not insist:
+        return "holds categories"
     if types.is_bool_dtype(column.dtype) and not insist:
         return YES_NO
     if column.dtype.kind in "mM" or isinstance(column.dtype, pd.PeriodDtype):
         return DATE
     if column.dtype.kind == "c":
         return "holds complex numbers"
-    if types.is_numeric_dtype(column.dtype) or types.is_bool_dtype(column.dtype):
-        numbers = Numbers(np.ascontiguousarray(column.to_numpy(float, na_value=np.nan)))
-    elif why_not := _why_not_numbers(column, insist):
-        return why_not
-    else:
-        cells, is_text = _parse(column)
-        if np.isfinite(cells).sum() < NUMERIC_SHARE * (np.isfinite(cells) | is_text).sum():
-            return TEXT
-        numbers = Numbers(cells).without(FaultyCells(Fault.TEXT, np.flatnonzero(is_text)))
-    return numbers.without(FaultyCells(Fault.INFINITE, np.flatnonzero(np.isinf(numbers.cells))))
-
-
-def _why_not_numbers(column: pd.Series, insist: bool) -> str | None:
-    """A glance at some cells, which spares a long column of text from being parsed."""
-    some = [str(cell).strip() for cell in column.iloc[subsample(len(column), 200)].tolist()]
+    if types.is_numeric_dtype(column.dtype):
+        return None
+    present = column.dropna()
+    some = [str(cell).strip() for cell in present.iloc[subsample(len(present), 200)].tolist()]
     filled = [cell for cell in some if cell.lower() not in GAP_WORDS]
     if filled and set(filled) <= {"True", "False"}:
         return YES_NO
     if sum(bool(re.fullmatch(r"[-+]?[.\d][-+.\deE]*", cell)) for cell in filled) < len(filled) / 2:
         return TEXT
-    if not insist and any(re.fullmatch(r"0\d+", cell) for cell in filled):
+    if not insist and sum(bool(re.fullmatch(r"0\d+", c)) for c in filled) > PADDED_SHARE * len(
+        filled
+    ):
         return IDENTIFIER
     return None
-
-
-def _parse(column: pd.Series) -> tuple[Vector, np.ndarray]:
-    """The numbers in a column of any objects, and which of its cells hold text instead."""
-    objects = column.astype(object)
-    cells = np.array(pd.to_numeric(objects, errors="coerce").to_numpy(float, na_value=np.nan))
-    is_text = np.isnan(cells) & objects.notna().to_numpy()
-    words = objects[is_text].map(lambda cell: str(cell).strip().lower())
-    is_text[is_text] = ~words.isin(GAP_WORDS).to_numpy()
-    return cells, is_text
-
-
-def without_codes(numbers: Numbers) -> tuple[Numbers, Vector]:
-    """The column with codes such as -999 made gaps, and its sorted values."""
-    ordered, found = numbers.ordered(), []
-    while len(ordered) and (codes := missing_codes(ordered)):
-        ordered = ordered[~np.isin(ordered, codes)]
-        found += codes
-    if found:
-        rows = np.flatnonzero(np.isin(numbers.cells, found))
-        numbers = numbers.without(FaultyCells(Fault.CODE, rows))
-    return numbers, ordered
 
 
 def why_not_measurement(name: str, ordered: Vector) -> str | None:

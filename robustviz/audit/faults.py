@@ -1,8 +1,10 @@
 """Cells and rows that are not measurements at all: infinities, codes, stray text, a total."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +18,12 @@ CODES = frozenset(
 ) | {-9.0}
 # A code lies this many times the other values' range beyond them. Less would take a real 99.
 CODE_CLEARANCE = 1.0
-# A fault in more of a column's cells than this is the file's way of writing "missing".
-CONVENTION_SHARE, CONVENTION_CELLS = 0.01, 2
+# This many equal negative codes in an otherwise positive column are codes however near.
+SIGN_BREAKERS = 3
 # Totals are often rounded, or sums of unrounded numbers.
 TOTAL_TOLERANCE = 1e-3
+# A sum of fewer cells may be an accident. An exact sum of this many needs no second column.
+LEAST_TERMS, CONVINCING_TERMS = 5, 20
 
 
 class Fault(IntEnum):
@@ -41,10 +45,6 @@ class FaultyCells:
     fault: Fault
     rows: Indices
 
-    def is_convention(self, n: int) -> bool:
-        """Whether the fault is too common to make its rows outliers."""
-        return len(self.rows) > max(CONVENTION_CELLS, CONVENTION_SHARE * n)
-
 
 def missing_codes(ordered: Vector) -> list[float]:
     """Values such as -999 that stand apart at either end of a sorted column."""
@@ -59,7 +59,7 @@ def missing_codes(ordered: Vector) -> list[float]:
             is_clear = value < 0 <= low or abs(value) >= 999
         else:
             is_clear = abs(value - nearest) > CODE_CLEARANCE * (high - low)
-        breaks_sign = value < 0 <= rest[0] and len(ordered) - len(rest) > CONVENTION_CELLS
+        breaks_sign = value < 0 <= rest[0] and len(ordered) - len(rest) >= SIGN_BREAKERS
         if is_clear or breaks_sign:
             found.append(value)
     return found
@@ -69,23 +69,28 @@ def _end_values(ordered: Vector) -> list[float]:
     return [float(end) for end in (ordered[0], ordered[-1]) if end in CODES]
 
 
-def totals_row(columns: Sequence[Vector]) -> int | None:
-    """The row that holds the sum of all the others in most of its cells, wherever it stands."""
-    halves, candidates = np.empty(len(columns)), set()
-    with np.errstate(over="ignore", invalid="ignore"):
-        for j, cells in enumerate(columns):
-            if np.isnan(total := cells.sum()):
-                cells = np.where(np.isnan(cells), 0, cells)
-                total = cells.sum()
-            halves[j] = total / 2
-            candidates.add(int(cells.argmax() if total > 0 else cells.argmin()))
-        for row in sorted(candidates):
-            own = np.array([cells[row] for cells in columns])
-            telling = np.isfinite(own) & (own != 0)
-            error = np.abs(halves[telling] / own[telling] - 1)
-            matches = np.flatnonzero(telling)[error < TOTAL_TOLERANCE / 2]
-            # One other row's equal is a twin, not a sum.
-            sums = sum(np.count_nonzero(np.abs(columns[j]) > 0) > 3 for j in matches)
-            if sums >= max(2, len(error) / 2) or (sums == len(error) == 1 and error[0] < 1e-9):
-                return row
-    return None
+class Sum(NamedTuple):
+    """A cell that equals the sum of the rest of its column."""
+
+    row: int
+    is_convincing: bool
+
+
+def find_sum(cells: Vector, ordered: Vector) -> Sum | None:
+    """The cell that holds its column's total, wherever it stands."""
+    if len(ordered) <= LEAST_TERMS:
+        return None
+    with np.errstate(all="ignore"):
+        twice = ordered.sum()
+        value = ordered[-1] if twice > 0 else ordered[0]
+        error = abs(twice / value - 2)
+    if not error < TOTAL_TOLERANCE or (terms := np.count_nonzero(ordered) - 1) < LEAST_TERMS:
+        return None
+    is_convincing = error < 1e-9 and terms >= min(CONVINCING_TERMS, len(cells) - 1)
+    return Sum(int(np.argmax(cells == value)), bool(is_convincing))
+
+
+def totals_row(sums: Sequence[Sum]) -> int | None:
+    """The row on which the columns' sums agree."""
+    votes = Counter(row for row, is_convincing in sums for _ in range(1 + is_convincing))
+    return next((row for row, count in votes.most_common(1) if count >= 2), None)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from robustviz.audit.features import Outline
 from robustviz.audit.sampling import evenly
-from robustviz.audit.table import Measurements
+from robustviz.audit.table import Measurements, as_text
 from robustviz.audit.wording import count, listing, rounded
 from robustviz.records import Indices
 
@@ -114,7 +113,8 @@ def _explanation(
     found = []
     for position in category_positions(table):
         cells = table.frame.iloc[np.r_[inside, outside], position]
-        codes, values = pd.factorize(cells.map(str, na_action="ignore"), sort=True)
+        text = as_text(cells)
+        codes, values = text.codes.astype(np.intp), text.categories
         own = np.bincount(codes[: len(inside)] + 1, minlength=len(values) + 1)[1:]
         other = weight * np.bincount(codes[len(inside) :] + 1, minlength=len(values) + 1)[1:]
         levels = [k for k in np.argsort(-own, kind="stable") if own[k] > other[k]]
@@ -123,7 +123,9 @@ def _explanation(
             purity = held / (held + other[levels].sum())
             names = tuple(str(values[k]) for k in levels)
             found.append(
-                Explanation(table.all_names[position], names, held / len(inside), float(purity))
+                Explanation(
+                    table.layout.all_names[position], names, held / len(inside), float(purity)
+                )
             )
     found = [each for each in found if each.purity >= LEAST_OVERLAP]
     return max(found, key=lambda e: e.coverage * e.purity - len(e.values) / 100, default=None)
@@ -133,11 +135,11 @@ def category_positions(table: Measurements) -> list[int]:
     """The columns, numeric or not, whose few values each stand in several rows."""
     levels = dict(zip(table.positions, table.ruler.levels, strict=True))
     glance, found = evenly(len(table), 2000), []
-    for position in range(len(table.all_names)):
+    for position in range(len(table.layout.all_names)):
         if position in levels:
             is_category = 1 < levels[position] <= min(12, len(table) / 10)
         else:
-            distinct = table.frame.iloc[glance, position].map(str, na_action="ignore").nunique()
+            distinct = len(as_text(table.frame.iloc[glance, position]).categories)
             is_category = 1 < distinct <= min(MOST_LEVELS, len(table) / 4)
         if is_category:
             found.append(position)

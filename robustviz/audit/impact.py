@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from robustviz.audit.findings import in_blocks
 from robustviz.audit.table import Measurements
 from robustviz.audit.wording import rounded
 from robustviz.records import Indices, Mask, Matrix, Vector
@@ -48,7 +47,7 @@ def _statistics(table: Measurements, rows: Indices) -> tuple[Vector, Vector, Mat
     unit = np.array([np.fmax.reduce(np.abs(c.cells[rows]), initial=0) or 1 for c in table.numbers])
     counts, sums, squares, products = np.zeros((4, d, d))
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        for _, values in in_blocks(table, rows):
+        for _, values in table.in_blocks(rows):
             scaled = values / unit - centre / unit
             if (is_gap := np.isnan(scaled)).any():
                 scaled[is_gap], present = 0, (~is_gap).astype(float)

@@ -12,6 +12,8 @@ from robustviz.records import Matrix, Vector
 
 # No row may fill more than this share of a fit with its copies.
 COPY_SHARE = 0.01
+# In a small group, an outlier lies this many times as far out as the typical member.
+TYPICAL_ROOM = 2.0
 # The variance, in standard units, below which a relation between columns adds no more severity.
 SEVERITY_BLUR = 0.01
 
@@ -44,8 +46,8 @@ class Population:
         middle = np.array([0.5])
         own, theirs = (Outline.of(rows).quantiles(middle)[0] for rows in (self.sample, members))
         moved = replace(self, offset=theirs - own)
-        typical = np.quantile(moved.excess(members, None), 0.75)
-        return replace(moved, slack=max(1.0, 1.5 * typical))
+        typical = np.median(moved.excess(members, None))
+        return replace(moved, slack=max(1.0, TYPICAL_ROOM * typical))
 
     def for_suspects(self) -> "Population":
         """This fit, with the lower burden of proof that suits the rows of a separated clump."""

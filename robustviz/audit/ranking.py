@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from robustviz.audit.findings import Findings, in_blocks
 from robustviz.audit.gaussian import Gaussian, fill_gaps, rows_to_fit
 from robustviz.audit.population import Population
 from robustviz.audit.sampling import evenly, take_rows
+from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
 from robustviz.records import Mask, Matrix, Vector
 
@@ -19,7 +19,7 @@ def severities(table: Measurements, findings: Findings, is_outlier: Mask) -> Vec
     """How far out each outlier lies, and 0 for other rows. Faulty cells come before all else."""
     found = np.zeros(len(table))
     for _, _, population, rows in findings.by_population():
-        for at, values in in_blocks(table, rows[is_outlier[rows]]):
+        for at, values in table.in_blocks(rows[is_outlier[rows]]):
             found[at] = population.severity(table.ruler.standardise(values))
     found[table.broken_rows() & is_outlier] += found.max() + 1
     return found
@@ -29,10 +29,9 @@ def percentiles(table: Measurements, findings: Findings) -> Vector:
     """How unusual each row is within its own population, from 0 to under 1."""
     found = np.zeros(len(table))
     for _, _, population, rows in findings.by_population():
-        # A group too small for a fit of its own is measured against the main body.
         yardstick = _Yardstick(population)
-        for at, values in in_blocks(table, rows):
-            found[at] = yardstick(table.ruler.standardise(values))
+        for at, values in table.in_blocks(rows):
+            found[at] = yardstick(population.aligned(table.ruler.standardise(values)))
     return found
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robustviz.audit.blame import Blame, blame
 from robustviz.audit.faults import Fault
-from robustviz.audit.findings import Findings, in_blocks
+from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
 from robustviz.audit.wording import count, exact, listing, span
 from robustviz.records import Mask, Matrix
@@ -32,16 +32,17 @@ def explain(table: Measurements, findings: Findings, is_odd: Mask) -> Reasons:
             cells = table.frame.iloc[faulty.rows, table.positions[j]].tolist()
             for row, cell in zip(faulty.rows.tolist(), cells, strict=True):
                 clauses[row].append(_fault_clause(table.names[j], faulty.fault, cell))
-    if table.total is not None:
-        clauses[table.total] = [TOTAL_REASON]
+        else:
+            clauses[int(faulty.rows[0])] = [TOTAL_REASON]
 
+    positions = np.arange(len(table))
     for part, _, population, rows in findings.by_population():
-        for at, values in in_blocks(table, rows[is_odd[rows]]):
+        for at, values in table.in_blocks(rows[is_odd[rows]]):
             standard = table.ruler.standardise(values)
             found = blame(population, standard, part.model.fingerprints(standard))
             cell_map[at] = np.where((found.guilt > 0) | found.partners, Fault.GUILTY, cell_map[at])
             sentences = _blame_clauses(table, values, found)
-            for row, sentence in zip(np.arange(len(table))[at].tolist(), sentences, strict=True):
+            for row, sentence in zip(positions[at].tolist(), sentences, strict=True):
                 clauses[row].append(sentence)
     return Reasons({row: ". ".join(parts) for row, parts in clauses.items()}, cell_map)
 
@@ -83,10 +84,11 @@ def _blame_clauses(table: Measurements, values: Matrix, found: Blame) -> list[st
 def fault_notes(table: Measurements) -> list[str]:
     """One line for each column's faulty cells, and for gaps and a totals row."""
     notes = []
-    if table.total is not None:
+    if table.layout.total is not None:
         notes.append("One row holds the totals of the others; it is left out of the statistics.")
     is_gap = np.zeros(len(table), bool)
-    for name, position, column in zip(table.names, table.positions, table.numbers, strict=True):
+    for j, column in enumerate(table.numbers):
+        name, position = table.names[j], table.positions[j]
         is_missing = np.isnan(column.cells)
         for faulty in column.faults:
             is_missing[faulty.rows] = False
@@ -97,7 +99,7 @@ def fault_notes(table: Measurements) -> list[str]:
                 example = (
                     "for example " if faulty.fault == Fault.TEXT and len(faulty.rows) > 1 else ""
                 )
-                outcome = "read as gaps" if faulty.is_convention(len(table)) else "flagged"
+                outcome = "read as gaps" if table.is_convention(j, faulty.fault) else "flagged"
                 notes.append(f"In {count(len(faulty.rows), 'row')}, {example}{clause} ({outcome}).")
         is_gap |= is_missing
     if gappy := int(is_gap.sum()):

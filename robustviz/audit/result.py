@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from robustviz.audit import views
 from robustviz.audit.columns import LABELS, TEXT
-from robustviz.audit.findings import CATEGORY_ROWS, Findings, Part
 from robustviz.audit.groups import Group, category_positions, describe
 from robustviz.audit.impact import Impact, impact
 from robustviz.audit.ranking import percentiles, severities
 from robustviz.audit.reasons import Reasons, explain, fault_notes
+from robustviz.audit.scanner import CATEGORY_ROWS, Findings, Part
 from robustviz.audit.table import Measurements
 from robustviz.audit.wording import count
 from robustviz.records import Indices, Mask, Matrix, Vector
@@ -36,9 +36,7 @@ class Audit:
 
     _table: Measurements
     _findings: Findings
-    by: str | None
-    """The category column that was scanned by."""
-    sensitivity: float
+    sensitivity: float = 1.0
     overruled: Mapping[int, bool] = field(default_factory=dict)
     """The analyst's own decisions: for a row's position, whether it is an outlier."""
 
@@ -54,6 +52,12 @@ class Audit:
         return self._table.frame
 
     @property
+    def by(self) -> str | None:
+        """The category column that was scanned by."""
+        layout = self._table.layout
+        return None if layout.category is None else layout.all_names[layout.category]
+
+    @property
     def columns(self) -> list[str]:
         """The names of the columns used. A repeated name gets a number, as in "x (2)"."""
         return self._table.names
@@ -66,7 +70,7 @@ class Audit:
     @property
     def left_out(self) -> dict[str, str]:
         """Every other column with why, as words that follow its name: "is an ID"."""
-        return self._table.left_out
+        return self._table.layout.left_out
 
     @cached_property
     def label_columns(self) -> list[str]:
@@ -80,7 +84,7 @@ class Audit:
     @cached_property
     def category_columns(self) -> list[str]:
         """The columns that suit `by`."""
-        return [self._table.all_names[j] for j in category_positions(self._table)]
+        return [self._table.layout.all_names[j] for j in category_positions(self._table)]
 
     @cached_property
     def values(self) -> Matrix:
@@ -143,10 +147,10 @@ class Audit:
     def notes(self) -> list[str]:
         """What else the analyst should know: faulty cells, gaps, limits of this scan."""
         notes = fault_notes(self._table)
-        last = self._findings.parts[-1]
+        last, rows = self._findings.parts[-1]
         if self.by is not None and last.category is None:
             notes.append(
-                f"Judged against the whole table: {count(len(last.rows), 'row')} whose {self.by} "
+                f"Judged against the whole table: {count(len(rows), 'row')} whose {self.by} "
                 f"is missing or shared by fewer than {CATEGORY_ROWS} rows."
             )
         if len(self) < FEW_ROWS:
@@ -253,10 +257,10 @@ class Audit:
             for part, home, _, rows in self._findings.by_population()
             if part.model.is_group[home]
         ]
-        return sorted((pair for pair in found if len(pair[1]) > 1), key=lambda pair: -len(pair[1]))
+        return sorted((pair for pair in found if len(pair[1])), key=lambda pair: -len(pair[1]))
 
     def _main_rows(self, part: Part) -> Indices:
-        return part.rows[self._findings.homes[part.rows] == 0]
+        return next(rows for own, _, _, rows in self._findings.by_population() if own is part)
 
     @cached_property
     def _explained(self) -> Reasons:

@@ -16,6 +16,8 @@ SPREAD_LEVELS = (0.25, 0.1, 0.03, 0.01, 0.001)
 # Off centre and irrational, so that no two levels of a rating are equally far from it.
 FINGERPRINT_ORIGIN = 1 / np.pi
 FINGERPRINT_GAP = 7 / np.e
+# A point mass has this many times the copies of a typical row, and this share of the table.
+MASS_TIMES, MASS_SHARE = 10, 0.01
 
 
 class Scale(NamedTuple):
@@ -66,33 +68,38 @@ class Ruler:
             return standard * self.spread + self.centre
 
     def fingerprints(self, standard: Matrix) -> Vector:
-        """A number for each row: equal for equal rows, and larger for rows that lie further out."""
-        parts = np.abs(standard - FINGERPRINT_ORIGIN)
-        np.copyto(parts, FINGERPRINT_GAP, where=np.isnan(parts))
-        np.sqrt(parts, out=parts)
+        """Equal for equal rows, larger for rows that lie further out, NaN for empty rows."""
+        parts = standard - FINGERPRINT_ORIGIN
+        np.sqrt(np.abs(parts, out=parts), out=parts)
         parts *= self.signature
-        return parts.sum(axis=1)
+        found = parts.sum(axis=1)
+        if len(gappy := np.flatnonzero(np.isnan(found))):
+            own = take_rows(parts, gappy)
+            filled = np.where(np.isnan(own), FINGERPRINT_GAP * self.signature, own).sum(axis=1)
+            found[gappy] = np.where(np.isnan(own).all(axis=1), np.nan, filled)
+        return found
 
     def repeats_are_chance(self, n: int) -> bool:
         """Whether the columns have so few levels that different records can be equal."""
         return bool(np.log(self.levels).sum() < np.log(20 * n))
 
 
-def canonical_order(fingerprints: Vector, thin_copies: bool) -> Indices:
-    """The rows in the order of their fingerprints: any evenly spaced part is a stratified sample.
+def without_copies(ordered: Vector) -> Indices:
+    """The places, among sorted fingerprints, of rows that count as separate evidence.
 
-    With `thin_copies`, a table that holds every record three times counts each of them once.
-    A row that is repeated far more than the others keeps its excess: it may be a point mass.
+    A table that holds most records m times keeps every m-th row, so that rare rows stay as rare
+    as they were. A row that is repeated far more than the others keeps its share of the table:
+    it may be a point mass.
     """
-    order = np.argsort(fingerprints)
-    ordered = fingerprints[order]
-    is_first = np.r_[True, ordered[1:] != ordered[:-1]]
-    if thin_copies and not is_first.all():
-        firsts = np.flatnonzero(is_first)
-        copies = np.diff(firsts, append=len(order))
-        is_mass = copies >= max(10 * np.median(copies), len(order) / 100)
-        order = order[is_first | np.repeat(is_mass, copies)]
-    return order
+    firsts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
+    if len(firsts) == len(ordered):
+        return firsts
+    copies = np.diff(firsts, append=len(ordered))
+    is_mass = copies >= max(MASS_TIMES * np.median(copies), MASS_SHARE * len(ordered))
+    usual = copies[~is_mass]
+    places = np.arange(0, len(ordered), int(np.median(np.repeat(usual, usual))))
+    is_first = np.r_[True, np.diff(ordered[places]) != 0]
+    return places[is_first | np.repeat(is_mass, copies)[places]]
 
 
 def evenly(n: int, size: int) -> Indices:

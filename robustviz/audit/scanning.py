@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from robustviz.audit.findings import find
+from robustviz.audit.layout import survey
 from robustviz.audit.result import Audit
-from robustviz.audit.table import as_frame, locate, measure
+from robustviz.audit.scanner import Scanner
+from robustviz.audit.table import Measurements, as_frame, column_names, locate
 from robustviz.tables import TableError
 
 # What a control should offer; any positive number works.
@@ -43,6 +44,8 @@ def scan(
         chosen = locate(frame, [columns] if isinstance(columns, str) else list(columns))
         if not chosen:
             raise TableError("Choose at least one column to scan.")
-    measurements = measure(frame, chosen, category)
-    name = None if category is None else measurements.all_names[category]
-    return Audit(measurements, find(measurements, category), name, float(sensitivity))
+    every = (column for _, column in frame.items())
+    layout = survey(every, column_names(frame), len(frame), chosen, category)
+    rows = Measurements.read(frame, layout)
+    scanner = Scanner.fit(layout, rows.fingerprints(), rows.take, rows.categories())
+    return Audit(rows, scanner.judge(rows), float(sensitivity))

@@ -1,57 +1,103 @@
-"""Any table as measurements: the columns that count, their numbers, and what was left out."""
+"""The rows of a table, or of a block of one, as measurements."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from robustviz.audit import columns as kinds
-from robustviz.audit.columns import Numbers
-from robustviz.audit.faults import Fault, FaultyCells, totals_row
-from robustviz.audit.sampling import Ruler, Scale
-from robustviz.records import Indices, Mask, Matrix
+from robustviz.audit.columns import Numbers, read_numbers
+from robustviz.audit.faults import Fault, FaultyCells
+from robustviz.audit.layout import Layout
+from robustviz.audit.sampling import Ruler
+from robustviz.moments import blocks
+from robustviz.records import Indices, Mask, Matrix, Vector
 from robustviz.tables import TableError, read_table
-
-MIN_ROWS = 10
-# A column needs this many numbers to have a spread worth the name.
-MIN_CELLS = 5
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """The analysed columns of a table. Each is held apart, so the table is seldom copied."""
+    """The analysed columns of some rows. Each is held apart, so the table is seldom copied."""
 
     frame: pd.DataFrame
-    all_names: list[str]
-    positions: list[int]
+    layout: Layout
     numbers: list[Numbers]
-    ruler: Ruler
-    left_out: dict[str, str]
-    total: int | None
+
+    @classmethod
+    def read(cls, frame: pd.DataFrame, layout: Layout, start: int = 0) -> "Measurements":
+        """Read consecutive rows of the table that `layout` describes, from position `start`."""
+        numbers = [
+            read_numbers(frame.iloc[:, j]).without_codes(profile.codes)
+            for j, profile in layout.profiles.items()
+        ]
+        if layout.total is not None:
+            is_total = start + np.arange(len(frame)) == layout.total
+            numbers = [column.without(Fault.TOTAL, is_total) for column in numbers]
+        return cls(frame, layout, numbers)
 
     def __len__(self) -> int:
         return len(self.frame)
 
-    @property
+    @cached_property
+    def positions(self) -> list[int]:
+        return list(self.layout.profiles)
+
+    @cached_property
     def names(self) -> list[str]:
-        return [self.all_names[position] for position in self.positions]
+        return [self.layout.all_names[position] for position in self.positions]
+
+    @property
+    def ruler(self) -> Ruler:
+        return self.layout.ruler
 
     def take(self, rows: Indices | slice) -> Matrix:
         """These rows' numbers, each column contiguous."""
         return np.array([column.cells[rows] for column in self.numbers]).T
 
+    def in_blocks(self, rows: Indices | None = None) -> Iterator[tuple[Indices | slice, Matrix]]:
+        """All rows or these sorted ones, a block at a time, so that memory stays bounded."""
+        is_all = rows is None or len(rows) == len(self)
+        for block in blocks(len(self if rows is None else rows), len(self.numbers), least=256):
+            at = block if rows is None or is_all else rows[block]
+            yield at, self.take(at)
+
+    def fingerprints(self) -> Vector:
+        """A number for each row that only its content decides; NaN if it has no number at all."""
+        found = np.empty(len(self))
+        for at, values in self.in_blocks():
+            found[at] = self.ruler.fingerprints(self.ruler.standardise(values))
+        return found
+
+    def categories(self) -> pd.Categorical | None:
+        """Each row's cell in the column that is scanned by, as text."""
+        if self.layout.category is None:
+            return None
+        return as_text(self.frame.iloc[:, self.layout.category])
+
     def faults(self) -> list[tuple[int, FaultyCells]]:
         return [(j, faulty) for j, column in enumerate(self.numbers) for faulty in column.faults]
+
+    def is_convention(self, j: int, fault: Fault) -> bool:
+        """Whether this fault is how analysed column j writes "missing"."""
+        return fault in self.layout.profiles[self.positions[j]].conventions
 
     def broken_rows(self) -> Mask:
         """The rows that are outliers whatever their numbers say."""
         broken = np.zeros(len(self), bool)
-        for _, faulty in self.faults():
-            broken[faulty.rows] |= not faulty.is_convention(len(self))
+        for j, faulty in self.faults():
+            broken[faulty.rows] |= not self.is_convention(j, faulty.fault)
         return broken
+
+
+def as_text(column: pd.Series) -> pd.Categorical:
+    """A column of any type as sorted categories of text."""
+    if column.dtype == object:  # its cells may be lists, which cannot be hashed
+        column = column.map(str, na_action="ignore")
+    codes, values = pd.factorize(column)
+    return pd.Categorical([*map(str, values), None])[codes]
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -61,7 +107,7 @@ def as_frame(table: Any) -> pd.DataFrame:
     if isinstance(table, str) or hasattr(table, "__fspath__") or hasattr(table, "read"):
         return read_table(table)
     try:
-        return pd.DataFrame(table)
+        return pd.DataFrame(table, copy=False)
     except (TypeError, ValueError) as error:
         raise TableError(f"This is not a table of rows and columns ({error}).") from error
 
@@ -86,57 +132,3 @@ def locate(frame: pd.DataFrame, wanted: Sequence[Hashable]) -> list[int]:
     if unknown := [name for name in wanted if name not in known]:
         raise TableError(f"The table has no column named {unknown[0]!r}.")
     return [known[name] for name in wanted]
-
-
-def measure(frame: pd.DataFrame, chosen: list[int] | None, category: int | None) -> Measurements:
-    """Read the chosen columns, or else every column that looks like a measurement."""
-    if len(frame) < MIN_ROWS:
-        raise TableError(f"A scan needs at least {MIN_ROWS} rows, and this table has {len(frame)}.")
-    names = column_names(frame)
-    read: dict[int, Numbers] = {}
-    left_out: dict[int, str] = {}
-    for j, (_, column) in enumerate(frame.items()):
-        if j == category:
-            left_out[j] = kinds.CATEGORY
-        elif chosen is not None and j not in chosen:
-            left_out[j] = kinds.NOT_CHOSEN
-        elif isinstance(numbers := kinds.read_numbers(column, chosen is not None), Numbers):
-            read[j] = numbers
-        elif chosen is not None:
-            raise TableError(f"The column {names[j]!r} {numbers}, so it cannot be scanned.")
-        else:
-            left_out[j] = numbers
-
-    total = totals_row([numbers.cells for numbers in read.values()])
-    used: dict[int, Numbers] = {}
-    scales = []
-    for j, numbers in read.items():
-        if total is not None:
-            others = tuple(FaultyCells(f.fault, f.rows[f.rows != total]) for f in numbers.faults)
-            numbers = Numbers(numbers.cells, tuple(f for f in others if len(f.rows)))
-            numbers = numbers.without(FaultyCells(Fault.TOTAL, np.array([total])))
-        numbers, ordered = kinds.without_codes(numbers)
-        if len(ordered) < MIN_CELLS:
-            left_out[j] = f"has fewer than {MIN_CELLS} numbers" if len(ordered) else kinds.EMPTY
-        elif ordered[0] == ordered[-1] and all(f.fault == Fault.TOTAL for f in numbers.faults):
-            left_out[j] = kinds.CONSTANT
-        elif chosen is None and (why := kinds.why_not_measurement(names[j], ordered)):
-            left_out[j] = why
-        else:
-            used[j] = numbers
-            scales.append(Scale.of(ordered))
-
-    reasons = {names[j]: why for j, why in sorted(left_out.items())}
-    if not used:
-        raise TableError(_nothing_to_scan(reasons))
-    return Measurements(
-        frame, names, list(used), list(used.values()), Ruler.of(scales), reasons, total
-    )
-
-
-def _nothing_to_scan(left_out: dict[str, str]) -> str:
-    if left_out and set(left_out.values()) == {kinds.CONSTANT}:
-        return "Nothing varies: every column has the same value in every row."
-    causes = [f"{name!r} {why}" for name, why in left_out.items()] or ["the table has no columns"]
-    more = f"; and {len(causes) - 4} more" if len(causes) > 4 else ""
-    return f"No column holds numbers that vary: {'; '.join(causes[:4])}{more}."

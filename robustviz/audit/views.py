@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from robustviz.audit.features import Components
-from robustviz.audit.findings import Findings, in_blocks
 from robustviz.audit.gaussian import Gaussian, fill_gaps
 from robustviz.audit.sampling import evenly
+from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
 from robustviz.moments import eigenpairs
 from robustviz.records import Indices, Mask, Matrix, Trace, Vector
@@ -71,7 +71,7 @@ def revealing_view(table: Measurements, outliers: Mask, groups: list[Indices]) -
     pulls += 1e-6 * np.diag(basis.fit.variances / basis.fit.variances.max())
     directions = eigenpairs(pulls)[1][:, :2]
     points = np.zeros((len(table), 2))
-    for at, values in in_blocks(table, np.arange(len(table))):
+    for at, values in table.in_blocks():
         points[at, : directions.shape[1]] = basis.white(values) @ directions
     weights = np.zeros((d, 2))
     weights[:, : directions.shape[1]] = basis.weights(directions)
@@ -118,7 +118,7 @@ def _axis_name(names: list[str], weights: Vector, place: int) -> str:
 def distances(table: Measurements, findings: Findings, sensitivity: float) -> Distances:
     everything = np.arange(len(table))
     basis, classical = _Basis(table, everything), np.empty(len(table))
-    for at, values in in_blocks(table, everything):
+    for at, values in table.in_blocks(everything):
         classical[at] = np.linalg.norm(basis.white(values), axis=1)
     # The two kinds of distance are put on one scale by their medians.
     scale = np.median(classical) / max(float(np.median(findings.excess)), 1e-3)
@@ -127,7 +127,7 @@ def distances(table: Measurements, findings: Findings, sensitivity: float) -> Di
 
 def replays(table: Measurements, findings: Findings) -> list[Replay]:
     found = []
-    for part in findings.parts:
+    for part, _ in findings.parts:
         if search := part.model.search:
             names = [table.names[j] for j in search.columns]
             if search.components:
