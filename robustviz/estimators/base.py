@@ -15,6 +15,9 @@ from robustviz.records import Matrix, Vector
 Seed = int | np.random.RandomState | None
 Estimand = Literal["location", "covariance", "scatter", "shape", "list"]
 
+# Beyond, one eigendecomposition takes a minute and the matrices a gigabyte.
+MAX_MATRIX_COLUMNS = 5000
+
 
 class Estimator(BaseEstimator):
     """Validates the data, and hands a float matrix, which it must not change, to `_fit`."""
@@ -29,6 +32,12 @@ class Estimator(BaseEstimator):
             n, d = data.shape
             raise ValueError(f"{type(self).__name__} {reason}: got n_samples={n}, n_features={d}")
         self._fit(data)
+        results = self.location_, getattr(self, "covariance_", 0)
+        if not all(np.isfinite(each).all() for each in results):
+            raise ValueError(
+                f"{type(self).__name__} found no finite estimate. The largest cell is "
+                f"{np.abs(data).max():.3g}; beyond 1e150, squares overflow."
+            )
         return self
 
     def declines(self, n: int, d: int) -> str | None:
@@ -37,6 +46,16 @@ class Estimator(BaseEstimator):
 
     def _fit(self, data: Matrix) -> None:
         raise NotImplementedError
+
+
+def too_few_rows(n: int, d: int) -> str | None:
+    return "needs more rows than columns" if n <= d else None
+
+
+def too_wide(
+    d: int, limit: int = MAX_MATRIX_COLUMNS, cause: str = "d × d matrices"
+) -> str | None:
+    return f"is too slow beyond {limit:,} columns, because of {cause}" if d > limit else None
 
 
 def checked_eps(eps: float | None) -> float:

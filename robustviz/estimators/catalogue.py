@@ -2,10 +2,19 @@
 
 from typing import Any
 
-from robustviz.estimators import classical, filters, further_filters, gans
+from robustviz.estimators import (
+    centres,
+    filters,
+    gans,
+    known_share_filters,
+    list_filter,
+    scatters,
+    tightest_half,
+)
 from robustviz.estimators.base import Entry, Estimator
 
-FAMILIES = (classical, filters, further_filters, gans)
+# A new file of estimators is named here, and nowhere else.
+FAMILIES = (centres, scatters, tightest_half, filters, known_share_filters, list_filter, gans)
 CATALOGUE: dict[str, Entry] = {entry.name: entry for family in FAMILIES for entry in family.ENTRIES}
 
 

@@ -59,7 +59,7 @@ def covariance_figure(
         variances, axes = np.linalg.eigh(each.gamma)
         outline = centre + DIRECTIONS[::4] @ (axes * np.sqrt(variances.clip(0))).T
         traces += [
-            line(role.name, *_closed(outline).T, role.colour, dash, hoverinfo="name"),
+            _outline(role.name, outline, role.colour, dash),
             _right(line(role.name, DEGREES[:181], each.shares[:181], role.colour, dash)),
         ]
     traces += [
@@ -74,14 +74,13 @@ def covariance_figure(
 def tv_figure(sample: Sample, regions: Regions, fits: dict[float, TvFit], radius: float) -> Figure:
     fit, path = fits[radius], np.array([each.estimate for each in fits.values()])
     boundary = (fit.estimate + fit.rival.centre) / 2
-    reach = _closed(fit.estimate + radius * DIRECTIONS[::4])
     gaps = [each.gap for each in fits.values()]
     traces = [
         _band("The rival is likelier", boundary, fit.rival.direction, 0, ENDLESS),
         *_rows(sample),
         *({**outline, "fill": "none"} for outline in _regions(regions)),
-        line("Within r", *reach.T, theme.ORANGE, "dash", hoverinfo="name"),
-        line("Path", *path.T, theme.PURPLE, showlegend=False, hoverinfo="skip"),
+        _outline("Within r", fit.estimate + radius * DIRECTIONS[::4], theme.ORANGE, "dash"),
+        line("Path", path[:, 0], path[:, 1], theme.PURPLE, showlegend=False, hoverinfo="skip"),
         _mark(RIVAL, fit.rival.centre),
         _mark(TUKEY, regions.median),
         _mark(LEARNED, fit.estimate),
@@ -165,11 +164,12 @@ def _band(name: str, origin: Vector, direction: Vector, start: float, end: float
 
 def _area(name: str, polygon: Matrix, fill: str, colour: str, width: float) -> Trace:
     style = {"fill": "toself", "fillcolor": fill, "line": {"color": colour, "width": width}}
-    return line(name, *_closed(polygon).T, colour, hoverinfo="skip") | style
+    return _outline(name, polygon, colour) | style
 
 
-def _closed(polygon: Matrix) -> Matrix:
-    return np.vstack([polygon, polygon[:1]])
+def _outline(name: str, polygon: Matrix, colour: str, dash: str = "solid") -> Trace:
+    x, y = np.vstack([polygon, polygon[:1]]).T
+    return line(name, x, y, colour, dash, hoverinfo="skip")
 
 
 def _mark(role: Role, place: Vector, **extra: Any) -> Trace:

@@ -2,6 +2,9 @@
 
 For whitened Gaussian rows y, every form y'My with ‖M‖ = 1 has variance 2. The filter seeks the M
 with the most variance, the top eigenvector of a d² × d² matrix that is only ever applied.
+
+The paper knows the mean. An estimated one hides a shifted cluster from the pure forms, so here y
+ends in a constant 1, which gives the form a linear term. M's last corner is then held at 0.
 """
 
 import numpy as np
@@ -30,27 +33,34 @@ LANCZOS_STEPS = 10
 def widest_form(white: Matrix) -> tuple[Vector, Matrix]:
     """Ritz values of the variance of y'My/√2 over unit symmetric M, and the top one's M."""
     n, d = white.shape
-    white = white.astype(np.float32)
+    white = np.hstack([white, np.ones((n, 1))], dtype=np.float32)
+    identity = np.diag([*np.ones(d), 0])
 
     def apply(form: Matrix) -> Matrix:
-        image, single = np.zeros((d, d)), form.astype(np.float32)
+        image, single = np.zeros_like(form), form.astype(np.float32)
         for block in blocks(n, d):
             y = white[block]
             image += (y.T * np.vecdot(y @ single, y)) @ y
-        return ((image + image.T) / (2 * n) - np.trace(form) * np.eye(d)) / 2
+        image[d, d] = 0
+        return ((image + image.T) / (2 * n) - np.trace(form) * identity) / 2
 
     # The radius shows most attacks, and the noise lets the search leave any symmetry.
-    noise = np.random.default_rng(0).standard_normal((d, d))
-    following = (np.eye(d) / np.sqrt(d) + (noise + noise.T) / (4 * d)).ravel()
-    basis, images = np.empty((0, d * d)), []
-    for _ in range(min(LANCZOS_STEPS, d * (d + 1) // 2)):
+    noise = np.random.default_rng(0).standard_normal(identity.shape)
+    noise[d, d] = 0
+    following = (identity / np.sqrt(d) + (noise + noise.T) / (4 * d)).ravel()
+    basis, images = np.empty((0, identity.size)), []
+    for _ in range(min(LANCZOS_STEPS, _unknowns(d))):
         following = following - (basis @ following) @ basis
         if (length := np.linalg.norm(following)) < 1e-6:
             break
         basis = np.vstack([basis, following / length])
-        images.append(following := apply(basis[-1].reshape(d, d)).ravel())
+        images.append(following := apply(basis[-1].reshape(d + 1, -1)).ravel())
     values, vectors = eigenpairs(basis @ np.transpose(images))
-    return values, (vectors[:, 0] @ basis).reshape(d, d)
+    return values, (vectors[:, 0] @ basis).reshape(d + 1, -1)
+
+
+def _unknowns(d: int) -> int:
+    return d * (d + 3) // 2
 
 
 class FourthMomentRule:
@@ -94,10 +104,11 @@ class FourthMomentRule:
             distance = Distance(mean, whiten, "Mahalanobis distance")
             return Probe(distance, mean, largest(radii), limit, "Largest distances")
         values, form = widest_form(white)
-        form = form / np.sqrt(2)
-        score = Quadratic(mean, whiten @ form @ whiten.T, np.trace(form), "Quadratic score yᵀMy/√2")
+        square, slope = form[:d, :d] / np.sqrt(2), whiten @ form[d, :d] * np.sqrt(2)
+        label = "Quadratic score yᵀMy/√2"
+        score = Quadratic(mean, whiten @ square @ whiten.T, np.trace(square), label, slope=slope)
         # The farthest clean row alone adds r⁴/2n to the eigenvalue of independent entries.
-        bound = noise_edge(n, d * (d + 1) // 2) + chdtri(d, 1 / n) ** 2 / (2 * n)
+        bound = noise_edge(n, _unknowns(d)) + chdtri(d, 1 / n) ** 2 / (2 * n)
         return Probe(score, mean, largest(values), bound, "Variance of yᵀMy/√2")
 
 

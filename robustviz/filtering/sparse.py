@@ -7,6 +7,7 @@ of them. So about k² log d rows do, where the other filters need d.
 import numpy as np
 
 from robustviz.filtering.cuts import Tails
+from robustviz.filtering.far import largest
 from robustviz.filtering.gaussian import TAIL_FACTOR, GaussianRule
 from robustviz.filtering.quadratic import Quadratic
 from robustviz.filtering.scores import Projection
@@ -62,6 +63,9 @@ class SparseRule:
         if not norm or values[0] > noise_edge(rows.total, len(touched)) + allowance:
             top = np.zeros(d)
             top[touched] = vectors[:, 0]
+            dense_bound = noise_edge(rows.total, d) + allowance
+            if norm <= bound and values[0] > dense_bound:  # for a large k the norm is mostly noise
+                seen = seen[0], largest(values), dense_bound, Probe.measure
             label = "Position along the top eigenvector of the suspect columns"
             return Probe(Projection(mean, top / self.sigma, label), *seen, direction=top)
         form, label = entries[np.ix_(touched, touched)] / norm, "Quadratic score (x − μ)ᵀA(x − μ)"

@@ -1,12 +1,18 @@
-"""The filters for other assumptions, as scikit-learn estimators."""
+"""The further filters that are told the share ε of bad rows, as scikit-learn estimators."""
 
 from numbers import Integral, Real
 
 import numpy as np
 
-from robustviz.estimators.base import Entry, Seed, checked_eps, checked_sigma
+from robustviz.estimators.base import (
+    Entry,
+    Seed,
+    checked_eps,
+    checked_sigma,
+    too_few_rows,
+    too_wide,
+)
 from robustviz.estimators.filters import Filter
-from robustviz.filtering.candidates import list_candidates
 from robustviz.filtering.covariance import OPENING_LENIENCY
 from robustviz.filtering.far import FarRowsRule
 from robustviz.filtering.fourth_moments import filter_gaussian_covariance
@@ -15,21 +21,32 @@ from robustviz.filtering.loop import Rule, run_filter
 from robustviz.filtering.que import ALPHA, QueRule
 from robustviz.filtering.sparse import SparseRule
 from robustviz.filtering.spectral import estimate_sigma
+from robustviz.filtering.units import in_column_units
 from robustviz.moments import Rows
-from robustviz.records import Trace
+from robustviz.records import Matrix, Trace
 
-# The multi-filter may follow 4/α² branches.
-MIN_GOOD_SHARE = 0.01
+# Past this a run would take minutes, and need more rows than a computer holds.
+MAX_FOURTH_MOMENT_COLUMNS = 300
 
 
 class KnownShareFilter(Filter):
-    """Sets aside absurdly far rows, as the papers do, then runs a rule that is told ε and σ."""
+    """Sets aside absurdly far rows, as the papers do, then runs a rule that is told ε and σ.
+
+    Without `sigma` it is estimated, and columns whose spreads plainly differ are scaled first.
+    """
 
     eps: float | None
     sigma: float | None
     max_steps: int | None
 
+    def declines(self, n: int, d: int) -> str | None:
+        return too_wide(d)
+
     def _filter(self, rows: Rows) -> Trace:
+        return self._run(rows.data) if self.sigma else in_column_units(self._run, rows.data)
+
+    def _run(self, data: Matrix) -> Trace:
+        rows = Rows(data)
         eps, sigma = checked_eps(self.eps), checked_sigma(self.sigma) or estimate_sigma(rows)
         opening = FarRowsRule(rows, OPENING_LENIENCY)
         return run_filter(rows, opening, self._rule(eps, sigma), max_steps=self.max_steps)
@@ -51,6 +68,9 @@ class QueFilter(KnownShareFilter):
     ) -> None:
         self.eps, self.sigma, self.sharpness = eps, sigma, sharpness
         self.max_steps, self.random_state = max_steps, random_state
+
+    def declines(self, n: int, d: int) -> str | None:
+        return None  # it forms no d × d matrix of wide rows
 
     def _rule(self, eps: float, sigma: float) -> Rule:
         if not (isinstance(self.sharpness, Real) and 0 <= self.sharpness < np.inf):
@@ -108,40 +128,13 @@ class GaussianCovarianceFilter(Filter):
         self.eps, self.max_steps, self.random_state = eps, max_steps, random_state
 
     def declines(self, n: int, d: int) -> str | None:
-        return "needs more rows than columns" if n <= d else None
+        return too_few_rows(n, d) or too_wide(d, MAX_FOURTH_MOMENT_COLUMNS, "its d² directions")
 
     def _filter(self, rows: Rows) -> Trace:
         trace = filter_gaussian_covariance(rows.data, checked_eps(self.eps), self.max_steps)
         rows.reweigh(trace.kept.astype(float))
         self.covariance_ = rows.covariance
         return trace
-
-
-class ListFilter(Filter):
-    """`locations_`, a short list with one near the mean of any good share `alpha` of the rows.
-
-    `location_`, `support_` and `trace_` belong to the first, the best supported candidate.
-    """
-
-    def __init__(
-        self,
-        alpha: float = 0.25,
-        sigma: float | None = None,
-        max_steps: int | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.alpha, self.sigma = alpha, sigma
-        self.max_steps, self.random_state = max_steps, random_state
-
-    def _filter(self, rows: Rows) -> Trace:
-        if not (isinstance(self.alpha, Real) and MIN_GOOD_SHARE <= self.alpha <= 1):
-            raise ValueError(
-                f"alpha, the share of good rows, must be from {MIN_GOOD_SHARE} to 1: "
-                f"got {self.alpha!r}"
-            )
-        listed = list_candidates(rows.data, self.alpha, checked_sigma(self.sigma), self.max_steps)
-        self.locations_ = np.array([candidate.location for candidate in listed])
-        return listed[0].trace(rows.data)
 
 
 ENTRIES = (
@@ -154,7 +147,8 @@ ENTRIES = (
         guarantee="Error O(ε log(1/ε)) in Frobenius norm after whitening, whatever the dimension.",
         cost="O(nd²) a step, in up to 8 runs",
         reference="Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
-        departures="Estimates the mean, which the paper takes as zero. Uses Lanczos steps, so no "
+        departures="The paper takes the mean as zero; ours estimates it, and adds a linear term to "
+        "the forms. Uses Lanczos steps, so no "
         "d² × d² matrix is built. Stops at the eigenvalue that clean rows give by chance, so it "
         "need not remove ε/2 of clean data. Its limit on distance never cuts into Gaussian rows.",
         needs=("eps",),
@@ -200,20 +194,6 @@ ENTRIES = (
         departures="Its stop allows for sampling noise, and its tail bounds have constants of "
         "our own. Estimates σ if it is not given.",
         needs=("eps", "k"),
-        replays=True,
-    ),
-    Entry(
-        name="filter-list",
-        label="List-decodable multi-filter",
-        estimator=ListFilter,
-        estimates="list",
-        assumes="A share α of good rows, perhaps a minority, with covariance at most σ²I.",
-        guarantee="One of O(1/α²) candidates is within O(σ log(1/α)/√α) of the mean.",
-        cost="O(nd²) a step, in up to 4/α² branches",
-        reference="Diakonikolas, Kane and Kongsgaard 2020",
-        departures="Its constants are smaller than the proof needs. Merges near candidates. "
-        "Without σ, it runs at each scale that a share α of the rows suggests.",
-        needs=("alpha",),
         replays=True,
     ),
 )
