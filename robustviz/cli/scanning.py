@@ -37,9 +37,7 @@ def run(
         if path.suffix.lower() in NOT_CSV:
             raise OutputError(f"Tables are written as CSV, so {path} should end in .csv or .tsv.")
     with _progress("Reading"):
-        table = load_table(sys.stdin.buffer if from_pipe else file, options)
-    if not any(outputs):
-        table = table.without_typed_numbers()
+        table = load_table(sys.stdin.buffer if from_pipe else file, options, as_typed=any(outputs))
     pa.default_memory_pool().release_unused()
     with _progress("Scanning"):
         audit = scan(table.frame, columns, by, sensitivity)

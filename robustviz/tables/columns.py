@@ -25,7 +25,8 @@ EXACT_INTEGERS = 2.0**53
 
 def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
     """The grid as a frame, with the decimal mark that it uses and notes on what was read how."""
-    reader = _ColumnReader(grid, grid.options.decimal or grid.decimal or _find_decimal(grid.cells))
+    decimal = grid.options.decimal or grid.decimal or _find_decimal(grid.cells.columns)
+    reader = _ColumnReader(grid, decimal)
     # Most columns are plain numbers, and Arrow converts those outside Python's lock.
     with ThreadPoolExecutor(pa.cpu_count() if len(grid.cells) > PARALLEL_ROWS else 1) as pool:
         plain = list(pool.map(reader.plain, grid.cells.columns))
@@ -39,6 +40,21 @@ def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
     return pd.DataFrame(columns, copy=False), decimal, notes + reader.notes
 
 
+def fractional_columns(top: list[pa.ChunkedArray], decimal: str | None) -> dict[int, str]:
+    """The columns whose first cells are plain numbers with a fraction, and their decimal mark.
+
+    The first and last are never among them: their text tells remarks and short rows from data.
+    """
+    if not (decimal := decimal or _find_decimal(top)):
+        return {}
+    values = {j: plain_numbers(without_gaps(top[j]), decimal) for j in range(1, len(top) - 1)}
+    return {j: decimal for j, cells in values.items() if cells is not None and _has_fraction(cells)}
+
+
+def _has_fraction(values: np.ndarray) -> bool:
+    return bool(np.any(values[:GLANCE] > np.floor(values[:GLANCE])))
+
+
 def _spread(length: int, count: int) -> np.ndarray:
     return np.linspace(0, length - 1, min(length, count)).astype(int)
 
@@ -47,9 +63,9 @@ def _sample(column: pa.ChunkedArray, count: int) -> list[str]:
     return [column[row].as_py() or "" for row in _spread(len(column), count).tolist()]
 
 
-def _find_decimal(cells: pa.Table) -> str | None:
+def _find_decimal(columns: list[pa.ChunkedArray]) -> str | None:
     """The mark that the table's unambiguous numbers use, if it has any."""
-    texts = [column for column in cells.columns if pa.types.is_string(column.type)]
+    texts = [column for column in columns if pa.types.is_string(column.type)]
     count = min(GLANCE, max(2, SAMPLE_CELLS // max(len(texts), 1)))
     sample = []
     for column in texts:
@@ -73,10 +89,8 @@ class _ColumnReader:
     def read(self, name: str, values: np.ndarray | None) -> np.ndarray | pd.Series:
         """A column of the frame. `values` is what `plain` made of it."""
         column = self.grid.cells[name]
-        if pa.types.is_decimal(column.type) or pa.types.is_floating(column.type):
-            return np.array(column.cast(pa.float64()))
         if not pa.types.is_string(column.type):
-            return column.to_pandas()
+            return column.to_pandas() if values is None else values
         if values is not None:
             return self._whole_or_code(name, column, values)
         texts = without_gaps(column)
@@ -90,6 +104,8 @@ class _ColumnReader:
         return self._dressed(name, texts)
 
     def plain(self, texts: pa.ChunkedArray) -> np.ndarray | None:
+        if pa.types.is_decimal(texts.type) or pa.types.is_floating(texts.type):
+            return np.require(texts.cast(pa.float64()).to_numpy(), requirements="W")
         if not pa.types.is_string(texts.type):
             return None
         if self.decimal is None and self.grid.options.separator == ";":
@@ -165,11 +181,11 @@ class _ColumnReader:
     def _whole_or_code(
         self, name: str, texts: pa.ChunkedArray, values: np.ndarray
     ) -> np.ndarray | pd.Series:
-        if np.any(values[:GLANCE] > np.floor(values[:GLANCE])):
+        if _has_fraction(values):
             return values
         if _is_code(texts):
             return self._code(name)
-        if not matches(texts, "[^-+0-9]").any():
+        if _all_digits(pc.ascii_ltrim(texts, "-+")):
             if np.nanmax(np.abs(values), initial=0) >= EXACT_INTEGERS:
                 return self._code(name)
             if not np.isnan(values).any():
@@ -189,12 +205,15 @@ class _ColumnReader:
 
 def _is_code(texts: pa.ChunkedArray) -> bool:
     """Digits padded with zeros to a common length; one 07 among 5 and 12 is just a number."""
-    padded = matches(texts, "^0[0-9]+$")
-    if not padded.any() or matches(texts, "[^0-9]").any():
-        return False
     lengths = pc.binary_length(texts)
-    shorter = pc.less(lengths, pc.min(lengths.filter(padded)))
-    return bool(pc.sum(shorter).as_py() < padded.sum())
+    padded = lengths.filter(pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1)))
+    if not len(padded) or not _all_digits(texts):
+        return False
+    return bool(pc.sum(pc.less(lengths, pc.min(padded))).as_py() < len(padded))
+
+
+def _all_digits(texts: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.ascii_is_decimal(texts), min_count=0).as_py())
 
 
 def _as_text(column: pa.ChunkedArray) -> pd.Series:

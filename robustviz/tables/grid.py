@@ -38,7 +38,7 @@ def gather(records: Iterator[Record], layout: Layout) -> Body:
         for chunk, cells in zip_longest(chunks, columns, fillvalue=(None,) * len(batch)):
             chunk.append(pa.array(cells, pa.string()))  # type: ignore[union-attr]
         lines += [record.line for record in batch]
-    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines)
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, np.int64)
 
 
 def make_grid(
@@ -51,7 +51,7 @@ def make_grid(
     """Name the columns, and leave out the rows and columns that are not part of the table."""
     notes = list(layout.notes)
     columns, names = _drop_unused_columns(columns, layout, notes)
-    for column in columns:
+    for column in filter(lambda column: pa.types.is_string(column.type), columns):
         lengths = pc.binary_length(column)
         if (pc.max(lengths).as_py() or 0) > limits.MAX_CELL_LENGTH:
             too_long = pc.greater(pc.utf8_length(column), limits.MAX_CELL_LENGTH)
@@ -110,7 +110,8 @@ def _too_many_fields(record: Record, width: int) -> TableError:
 
 
 def _holds(column: pa.ChunkedArray, text: str) -> np.ndarray:
-    return pc.equal(pc.utf8_trim_whitespace(column.fill_null("")), text.strip()).to_numpy()
+    texts = column.cast(pa.string()).fill_null("")
+    return pc.equal(pc.utf8_trim_whitespace(texts), text.strip()).to_numpy()
 
 
 def _drop_unused_columns(
@@ -119,7 +120,7 @@ def _drop_unused_columns(
     """Columns with neither a name nor a value: margins, and separators that end a line."""
     kept, names, unused = [], [], []
     for index, (column, name) in enumerate(zip_longest(columns, layout.names, fillvalue="")):
-        if name.strip() or not _holds(column, "").all():
+        if name.strip() or not (_holds(column[:1], "").all() and _holds(column, "").all()):
             kept.append(column)
             names.append(name)
         else:
@@ -147,8 +148,8 @@ def _footer_rows(cells: pa.Table, keep: np.ndarray) -> list[int]:
     rows = np.flatnonzero(keep)[-LONGEST_FOOTER:].tolist()
     remarks: list[int] = []
     for row in reversed(rows[1:]):
-        first, *others = (column[row].as_py() for column in cells.columns)
-        if not is_word(first or "") or any((cell or "").strip() for cell in others):
+        first, *others = (column.slice(row, 1) for column in cells.columns)
+        if not is_word(first[0].as_py() or "") or not all(_holds(cell, "") for cell in others):
             break
         remarks.insert(0, row)
     if not remarks or (cells.num_columns == 1 and keep[remarks[0] - 1]):

@@ -26,6 +26,11 @@ def check_unpacked_size(size: int) -> None:
         )
 
 
+def check_cells(cells: int, max_cells: int | None = None) -> None:
+    if cells > (max_cells := max_cells or MAX_CELLS):
+        raise TableError(f"The file has more than the limit of {max_cells:,} cells.")
+
+
 def check_shape(rows: int, columns: int, max_cells: int | None = None) -> None:
     max_cells = max_cells or MAX_CELLS
     if columns > MAX_COLUMNS:

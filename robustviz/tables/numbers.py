@@ -67,7 +67,16 @@ def plain_numbers(texts: pa.ChunkedArray, decimal: str) -> np.ndarray | None:
         chunks = [chunk.cast(pa.float64()) for chunk in texts.chunks]
     except pa.ArrowInvalid:
         return None
-    return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
+    return np.concatenate([np.empty(0), *(chunk.to_numpy(False) for chunk in chunks)])
+
+
+def as_floats(texts: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
+    """Plain numbers as floats, with null for a blank and NaN for another gap; else the texts."""
+    if (values := plain_numbers(texts, decimal)) is not None and not texts.null_count:
+        return pa.chunked_array([values])
+    if (values := plain_numbers(without_gaps(texts), decimal)) is None:
+        return texts
+    return pa.chunked_array([pa.array(values, mask=~matches(texts, r"\S"))])
 
 
 def take_apart(texts: pa.ChunkedArray) -> Spelled:

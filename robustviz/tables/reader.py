@@ -1,9 +1,11 @@
 """The one way in for a file: bytes, then cells, then a frame."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -12,13 +14,12 @@ from robustviz.tables import limits
 from robustviz.tables.columns import make_frame
 from robustviz.tables.delimited import split_text
 from robustviz.tables.parquet import split_parquet
-from robustviz.tables.records import ReadOptions, Table, TableError
+from robustviz.tables.records import Kind, ReadOptions, Table, TableError
 from robustviz.tables.wording import quoted
-from robustviz.tables.workbook import split_workbook
+from robustviz.tables.workbook import sheet_names, split_workbook
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
-_SPLITTERS = {"text": split_text, "workbook": split_workbook, "parquet": split_parquet}
 _NOT_TABLES = {
     (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"): "compressed. Unpack it first",
     (b"%PDF-",): "a PDF document. Save the table as CSV or xlsx",
@@ -43,7 +44,8 @@ def read_table(
 
     Raises `TableError`, with the cause, if the file is not a table or can be read in two ways.
     """
-    table = load_table(source, ReadOptions(separator, decimal, header_line, encoding, sheet))
+    options = ReadOptions(separator, decimal, header_line, encoding, sheet)
+    table = load_table(source, options, as_typed=False)
     frame = table.frame
     frame.attrs["notes"] = list(table.notes)
     del table
@@ -51,19 +53,30 @@ def read_table(
     return frame
 
 
-def load_table(source: Source, options: ReadOptions | None = None, name: str = "") -> Table:
-    """Like `read_table`, but keeps the cells as typed, their lines and the options in force."""
+def load_table(
+    source: Source, options: ReadOptions | None = None, name: str = "", as_typed: bool = True
+) -> Table:
+    """Like `read_table`, but keeps the cells, their lines and the options in force.
+
+    Without `as_typed`, the cells of a long text file leave out its columns of fractions. That
+    saves time and memory when the table is not to be written back.
+    """
     options = options or ReadOptions()
-    raw = _read_bytes(source)
-    kind = file_kind(raw)
-    grid = _SPLITTERS[kind](raw, options)
-    del raw
+    with _opened(source) as file:
+        kind = _file_kind(file.read_at(8, 0))
+        if kind == "text":
+            grid = split_text(file, options, as_typed)
+        elif kind == "parquet":
+            grid = split_parquet(file, options)
+        else:
+            grid = split_workbook(file.read_at(file.size(), 0), options)
     frame, decimal, notes = make_frame(grid)
+    typed = [each.name for each in grid.cells.schema if kind != "text" or each.type == pa.string()]
     return Table(
         name=name or _name_of(source),
         kind=kind,
         frame=frame,
-        cells=grid.cells,
+        cells=grid.cells.select(typed),
         lines=grid.lines,
         options=replace(grid.options, decimal=decimal),
         notes=(*grid.notes, *notes),
@@ -71,25 +84,44 @@ def load_table(source: Source, options: ReadOptions | None = None, name: str = "
     )
 
 
-def file_kind(raw: bytes) -> Literal["text", "workbook", "parquet"]:
+def outline(content: bytes) -> tuple[Kind | None, tuple[str, ...]]:
+    """What is known of a file whose table was refused: its kind, and its sheets to try instead."""
+    try:
+        kind = _file_kind(content)
+        return kind, sheet_names(content) if kind == "workbook" else ()
+    except TableError:
+        return None, ()
+
+
+def _file_kind(start: bytes) -> Kind:
     """Told from the first bytes, because many a ".xls" is really text."""
     for signatures, cause in _NOT_TABLES.items():
-        if raw.startswith(signatures):
+        if start.startswith(signatures):
             raise TableError(f"The file is {cause}.")
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
-    return "parquet" if raw.startswith(b"PAR1\x15") else "text"
+    return "parquet" if start.startswith(b"PAR1\x15") else "text"
 
 
-def _read_bytes(source: Source) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        try:
-            limits.check_file_size(path.stat().st_size)
-            with path.open("rb") as file:
-                return _read_bytes(file)
-        except OSError as error:
-            raise TableError(f"Cannot open {quoted(path.name)}: {error.strerror}.") from error
+@contextmanager
+def _opened(source: Source) -> Iterator[pa.NativeFile]:
+    if not isinstance(source, str | os.PathLike):
+        yield pa.BufferReader(_content(source))
+        return
+    path = Path(source).expanduser()
+    try:
+        with path.open("rb") as file:
+            if not path.is_file():  # a pipe can be read only once
+                yield pa.BufferReader(_content(file))
+                return
+        with pa.OSFile(os.fsencode(path)) as file:
+            limits.check_file_size(file.size())
+            yield file
+    except OSError as error:
+        raise TableError(f"Cannot open {quoted(path.name)}: {error.strerror}.") from error
+
+
+def _content(source: bytes | IO[bytes] | IO[str]) -> bytes:
     try:
         content = source if isinstance(source, bytes) else source.read(limits.MAX_FILE_BYTES + 1)
     except UnicodeError as error:

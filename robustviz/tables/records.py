@@ -1,12 +1,14 @@
 """What the reader is told, and what it gives back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+
+Kind = Literal["text", "workbook", "parquet"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -54,7 +56,7 @@ class Grid:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     decimal: str | None = None
-    """The mark with which a workbook's own numbers were written into the cells, if it has any."""
+    """The decimal mark, if cutting the file has already settled it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ class Table:
     """A table, with all that is known about how it was read."""
 
     name: str
-    kind: Literal["text", "workbook", "parquet"]
+    kind: Kind
     frame: pd.DataFrame
     """Numeric columns as numbers, the others as text, under unique names."""
     cells: pa.Table
@@ -84,15 +86,7 @@ class Table:
         """A few cells as text."""
 
         def typed(column: pa.ChunkedArray) -> list[str]:
-            cells = (column[row].as_py() for row in rows.tolist())
-            return ["" if cell is None else str(cell) for cell in cells]
+            # One by one, because `take` first joins all the column's chunks.
+            return [column[row].cast(pa.string()).as_py() or "" for row in rows.tolist()]
 
         return pd.DataFrame({name: typed(self.cells[name]) for name in columns}, dtype="str")
-
-    def without_typed_numbers(self) -> "Table":
-        """A lighter table, for when no file is written back: numbers as text outweigh the rest."""
-        cells = self.cells
-        for index, (name, column) in enumerate(self.frame.items()):
-            if column.dtype.kind in "if":
-                cells = cells.set_column(index, name, pa.array(column.to_numpy()))
-        return replace(self, cells=cells)

@@ -1,7 +1,8 @@
 """Writing a table back as it was typed, in a form that is safe to open in a spreadsheet."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from robustviz.tables.records import Table
 from robustviz.tables.spelling import DRESSED_NUMBER, INFINITY
 
 BATCH_CELLS = 1_000_000
+_BARE_NUMBER = "0123456789.-+eENA"
 _STARTS_A_FORMULA = r"^\s*[-+=@＝＋－＠]|^[\t\r]"
 _HARMLESS = rf"{DRESSED_NUMBER}|{INFINITY}|^-*$|^-nan$"
 
@@ -34,6 +36,7 @@ def csv_chunks(
         extra = [_added_column(added[name], table.options.decimal or ".") for name in added]
         names = unique_names([*cells.column_names, *added.columns], notes=[])
         cells = pa.table([*cells.columns, *extra], names=names)
+    numeric = [dtype.kind in "if" for dtype in table.frame.dtypes]
     if table.kind == "workbook" or table.options.encoding not in (None, "utf_8"):
         yield codecs.BOM_UTF8  # the file came from Excel, which needs this to see UTF-8
     yield _lines([pa.array([name]) for name in cells.column_names], separator)
@@ -43,7 +46,7 @@ def csv_chunks(
         if keep is not None:
             batch = batch.filter(keep[start : start + rows])
         if len(batch):
-            yield _lines([column.combine_chunks() for column in batch.columns], separator)
+            yield _lines([column.combine_chunks() for column in batch.columns], separator, numeric)
 
 
 def _added_column(values: pd.Series, decimal: str) -> pa.Array:
@@ -52,17 +55,18 @@ def _added_column(values: pd.Series, decimal: str) -> pa.Array:
     return pa.array(values.astype("str"), pa.string())
 
 
-def _lines(columns: list[pa.Array], separator: str) -> bytes:
-    fields = [_field(column, separator) for column in columns]
+def _lines(columns: list[pa.Array], separator: str, numeric: Sequence[bool] = ()) -> bytes:
+    pairs = zip_longest(columns, numeric, fillvalue=False)
+    fields = [_field(column, separator, is_numeric) for column, is_numeric in pairs]
     lines = pc.binary_join_element_wise(*fields, separator)
     text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
     return text[0].as_buffer().to_pybytes() + b"\n"
 
 
-def _field(column: pa.Array, separator: str) -> pa.Array:
+def _field(column: pa.Array, separator: str, is_numeric: bool) -> pa.Array:
     texts = column.cast(pa.string()).fill_null("")
-    if pc.all(pc.match_substring_regex(texts, r"^-?[0-9.]*$")).as_py():
-        return texts
+    if is_numeric and pc.all(pc.equal(pc.ascii_ltrim(texts, _BARE_NUMBER), "")).as_py():
+        return texts  # many times as fast as the patterns below
     formula = pc.and_not(
         pc.match_substring_regex(texts, _STARTS_A_FORMULA),
         pc.match_substring_regex(pc.utf8_trim(texts, " "), _HARMLESS),

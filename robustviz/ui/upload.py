@@ -12,7 +12,8 @@ import numpy as np
 import streamlit as st
 
 from robustviz.tables import ReadOptions, Table, TableError, limits, load_table
-from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS
+from robustviz.tables.reader import outline
+from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS, Kind
 from robustviz.ui.prose import literal, prose
 
 PREVIEW_ROWS = 20
@@ -45,6 +46,7 @@ class Upload:
     """The options that the visitor has set."""
     table: Table | None = None
     error: str | None = None
+    kind: Kind | None = None
     sheets: tuple[str, ...] = ()
     reading_id: str = field(default_factory=lambda: uuid4().hex)
     """Changes with the file and its options: a key for widgets and results that depend on them."""
@@ -54,9 +56,10 @@ class Upload:
         if self.table is None and self.error is None:
             try:
                 self.table = load_table(self.content, self.given, self.name)
-                self.sheets = self.table.sheets
+                self.kind, self.sheets = self.table.kind, self.table.sheets
             except TableError as error:
                 self.error = str(error)
+                self.kind, self.sheets = outline(self.content)
         return self.table
 
     def set_options(self, options: ReadOptions) -> None:
@@ -95,6 +98,7 @@ def choose_file(key: str, label: str = "Your table", help: str | None = None) ->
             key=f"{key}_forget",
             icon=":material/close:",
             on_click=lambda: st.session_state.pop(key, None),
+            help="Remove the file from this session.",
         )
     return upload
 
@@ -110,9 +114,10 @@ def read_or_explain(upload: Upload) -> Table | None:
 def show_reading(upload: Upload) -> None:
     """The options in force as controls, the reader's notes, and the first rows as typed."""
     table = upload.read()
-    _controls(upload)
+    if upload.kind:
+        _controls(upload)
     if table is None:
-        if b"\0" not in (start := upload.content[:2000]):
+        if upload.kind == "text" and b"\0" not in (start := upload.content[:2000]):
             st.caption("The start of the file")
             st.code(start.decode(errors="replace"), language=None, line_numbers=True, height=260)
         return
@@ -128,7 +133,6 @@ def show_reading(upload: Upload) -> None:
 
 def _controls(upload: Upload) -> None:
     options = upload.table.options if upload.table else upload.given
-    kind = upload.table.kind if upload.table else "workbook" if upload.sheets else "text"
 
     def key(option: str) -> str:
         return f"{option}_{upload.reading_id}"
@@ -155,14 +159,14 @@ def _controls(upload: Upload) -> None:
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if kind == "workbook":
+        if upload.kind == "workbook":
             sheets = {name: name for name in upload.sheets}
             pick("sheet", "Sheet", sheets, "One sheet is read at a time.")
-        if kind == "text":
+        if upload.kind == "text":
             pick("separator", "Separator", SEPARATORS, "What stands between the cells of a row.")
             pick("encoding", "Encoding", ENCODINGS, "Change this if letters look wrong.")
         pick("decimal", "Decimal mark", DECIMAL_MARKS, "The other mark then groups thousands.")
-        if kind != "parquet":
+        if upload.kind != "parquet":
             st.number_input(
                 "Column names on line",
                 min_value=0,
@@ -180,4 +184,5 @@ def _controls(upload: Upload) -> None:
                 key=key("reset"),
                 on_click=upload.set_options,
                 args=(ReadOptions(),),
+                help="Work out every option from the file again.",
             )

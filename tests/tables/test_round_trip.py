@@ -10,11 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from robustviz.tables import ReadOptions, TableError, load_table, read_table
+from robustviz.tables import ReadOptions, TableError, blocks, delimited, load_table, read_table
 from robustviz.tables.writing import csv_chunks
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 labels = st.text('ab ,;"\n\té', max_size=6).map("x{}y".format)
+ODD_CELLS = ["", "", "2.5", "0", "NA", " 3", "inf", "oops", '"4.5"', '"a\nb"', '"1,204.5"', "é"]
 PIECES = [*',;\t"\n\r -.0123e$%(\0é', "NA", "name", "1,5", "1.234", "1e308", "\n\n"]
 
 
@@ -43,6 +44,27 @@ def test_any_bytes_give_a_table_or_a_table_error(raw):
         assert len(table.frame) == len(table.cells) == len(table.lines) > 0
         assert table.frame.columns.is_unique
         assert (np.diff(table.lines) > 0).all()
+
+
+def outcome(raw, **options):
+    try:
+        table = load_table(raw, **options)
+    except TableError as refusal:
+        return str(refusal)
+    return table.frame.to_csv(), list(table.frame.dtypes), table.lines.tolist(), table.notes
+
+
+@settings(max_examples=150)
+@given(st.lists(st.lists(st.sampled_from(ODD_CELLS), min_size=3, max_size=4), max_size=5))
+def test_a_long_file_is_read_in_blocks_as_it_would_be_whole(odd_rows):
+    usual = "a,1.5,-0.25,7\n" * 9
+    raw = ("id,x,y,n\n" + usual.join(["", *(",".join(r) + "\n" for r in odd_rows), ""])).encode()
+    whole = outcome(raw)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocks, "BLOCK_BYTES", 50)
+        patch.setattr(blocks, "TAIL_BYTES", 20)
+        patch.setattr(delimited, "GLANCE", 5)
+        assert outcome(raw, as_typed=False) == whole
 
 
 def test_cells_come_back_as_typed():

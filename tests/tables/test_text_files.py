@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from robustviz.tables import ReadOptions, TableError, delimited, load_table, read_table
+from robustviz.tables import ReadOptions, TableError, blocks, load_table, read_table
 from robustviz.tables.examples import EXAMPLES
 
 CLEAN = """\
@@ -70,8 +70,9 @@ def test_each_way_of_saving_gives_the_clean_table(form):
 @pytest.mark.parametrize("form", SAME_TABLE)
 def test_the_parser_for_long_files_agrees(form, monkeypatch):
     short = load_table(SAME_TABLE[form].encode())
-    monkeypatch.setattr(delimited, "TAIL_BYTES", 30)
-    long = load_table(SAME_TABLE[form].encode())
+    monkeypatch.setattr(blocks, "TAIL_BYTES", 10)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 30)
+    long = load_table(SAME_TABLE[form].encode(), as_typed=False)
     pd.testing.assert_frame_equal(long.frame, EXPECTED)
     assert (long.lines.tolist(), long.notes) == (short.lines.tolist(), short.notes)
 
