@@ -11,6 +11,9 @@ from robustviz.ui.prose import prose
 
 OWN = "own"
 _OWN_LESSON = "lesson.own"
+# While the class predicts, the page below the menu and the lesson is ready but not yet seen.
+_PAGE = '[data-testid="stMainBlockContainer"] > * > :nth-child(n + 3)'
+VEIL = f"<style>{_PAGE}, {_PAGE} * {{ visibility: hidden !important; }}</style>"
 
 
 def lesson_doors() -> None:
@@ -69,8 +72,8 @@ def _draw(name: str, lesson: Lesson, number: int, shown: bool) -> None:
     if shown:
         st.markdown(_offline(step.answer))
         return
-    # frame.css veils the page while this container is there.
     with st.container(key="lesson-question"):
+        st.html(VEIL)
         st.markdown(_offline(step.text))
         st.info(f"**Predict.** {_offline(step.predict)}")
         st.caption(_offline(f"{lesson.title}. {lesson.credit}"))
@@ -78,7 +81,8 @@ def _draw(name: str, lesson: Lesson, number: int, shown: bool) -> None:
 
 def lesson_keys() -> None:
     script = Path(__file__).with_name("lesson.js").read_text(encoding="utf-8")
-    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    with st.container(key="scripts", width=1):
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def _go_to(name: str, lesson: Lesson, number: int, shown: bool = False) -> None:

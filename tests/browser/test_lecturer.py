@@ -40,8 +40,8 @@ def test_the_lecturers_first_five_minutes(visit):
 
 def test_pause_holds_the_frame(visit):
     page = visit("/filter?v=1&rule=filter-bounded&outliers=clusters&distance=30&d=2")
-    page.get_by_role("button", name="Play").click()
-    page.get_by_role("button", name="Pause").click()
+    # Both presses at once, so that a slow machine cannot play to the end between them.
+    page.get_by_role("button", name="Play").evaluate("play => { play.click(); play.click() }")
     held = page.locator(".rv-title").inner_text()
     page.wait_for_timeout(2000)
     assert page.locator(".rv-title").inner_text() == held

@@ -28,7 +28,8 @@ def words_on(page):
         if element.type == "metric":
             yield f"{element.label} {element.value}"
         elif element.type == "bidi_component":
-            yield element.proto.json.encode().decode("unicode_escape")
+            text = element.proto.json.encode().decode("unicode_escape")
+            yield re.sub(r"<[^>]*>", " ", text)
         elif isinstance(getattr(element, "value", None), str):
             yield element.value
 
