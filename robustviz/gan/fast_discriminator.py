@@ -19,7 +19,7 @@ from robustviz.gan.noise import Noise
 
 HIDDEN_UNITS = 16
 AIMING_ROWS = 4_000
-WEIGHT_DECAY = 0.5  # times d / n; less lets the hidden layer memorise a small sample
+WEIGHT_DECAY = 1.0  # times d / n; less lets the hidden layer memorise a small sample
 RADIAL_KNOTS = 7
 RADIAL_GAIN = 3.0  # the radial term's learning rate, relative to the others'
 LEARNED_RADIUS_DOF = 4.0  # how soon far rows are damped when the tail is unknown
@@ -28,14 +28,14 @@ LEARNED_RADIUS_DOF = 4.0  # how soon far rows are damped when the tail is unknow
 SHAPE_REACH = 2.2
 # The share of the outlier term's pull that reaches the generator. At 1 the outliers bias the
 # location; near 0 the generator no longer feels a misfit that the hidden layer has absorbed.
-OUTLIER_PULL = 0.6
+OUTLIER_PULL = 0.5
 
 
 class FastDiscriminator(Discriminator):
     def __init__(self, rows: Tensor, generator: FastGenerator, game: Game, noise: Noise) -> None:
         n, d = rows.shape
         units = game.hidden[0] if game.hidden else HIDDEN_UNITS
-        self._d, self._decay = d, OUTLIER_PULL * WEIGHT_DECAY * d / n
+        self._d, self._decay = d, WEIGHT_DECAY * d / n
         self._dof = LEARNED_RADIUS_DOF if game.learns_radius else min(game.dof, 4.0 * d + 8)
         self._typical, self._spread = generator.radius.typical, generator.radius.spread
         self._squared_reach = (SHAPE_REACH * math.exp(self._typical)) ** 2

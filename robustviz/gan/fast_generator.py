@@ -16,7 +16,7 @@ from robustviz.gan.noise import Noise, to_array
 from robustviz.gan.optimisers import shortened
 from robustviz.gan.quantile_radius import QuantileRadius
 
-POOL_BATCHES = 20  # directions are drawn once, for this many batches and their negatives
+POOL_ROWS = 10_000  # directions are drawn once: this many, or two batches, and their negatives
 
 
 class FastGenerator:
@@ -117,7 +117,7 @@ def _direction_pool(batch: int, d: int, whitened: bool, noise: Noise) -> Tensor:
 
     The first batch is repeated at the end, so that every window of one batch is a slice.
     """
-    directions = noise.directions(POOL_BATCHES * batch, d)
+    directions = noise.directions(max(POOL_ROWS, 2 * batch), d)
     for _ in range(2 if whitened else 0):
         root = torch.linalg.cholesky(directions.T @ directions)
         directions = torch.nn.functional.normalize(directions @ torch.linalg.inv(root).T)

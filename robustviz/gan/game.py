@@ -51,15 +51,12 @@ class Game:
             raise ValueError(f"dof must be at least 0.5; got {self.dof!r}.")
         if self.discriminator == "fast" and self.recipe != "fast":
             raise ValueError('discriminator="fast" needs recipe="fast".')
-        for name, counts in [
-            ("steps", [self.steps]),
-            ("epochs", [self.epochs]),
-            ("hidden", self.hidden or []),
-        ]:
-            if not all(c is None or (isinstance(c, Integral) and int(c) > 0) for c in counts):
-                raise ValueError(
-                    f"{name} takes whole numbers above 0; got {getattr(self, name)!r}."
-                )
+        for name in ("steps", "epochs"):
+            if (count := getattr(self, name)) is not None and not _is_count(count):
+                raise ValueError(f"{name} takes a whole number above 0; got {count!r}.")
+        widths = () if self.hidden is None else self.hidden
+        if not (isinstance(widths, tuple | list) and all(map(_is_count, widths))):
+            raise ValueError(f"hidden takes widths such as (200, 100); got {self.hidden!r}.")
 
     @property
     def score(self) -> Score:
@@ -79,3 +76,7 @@ class Game:
             return "quadratic" if self.for_scatter or self.shape == "full" else "linear"
         layered = self.activation or (self.hidden is not None and len(self.hidden) != 1)
         return "fast" if self.recipe == "fast" and not layered else "network"
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, Integral) and int(value) > 0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -23,6 +23,7 @@ ACTIVATIONS: dict[str | None, Callable[[Tensor], Tensor]] = {
 OUTPUT_BOUND = 30.0
 INNER_BOUND = 20.0
 CLASS_WIDTH = 16
+PUBLISHED_COLUMNS = 100
 
 
 class Discriminator:
@@ -109,20 +110,18 @@ def class_layers(name: str, hidden: tuple[int, ...] | None) -> list[Layer]:
     return [*inner[name], Layer(1, bias=False, bound=(1, OUTPUT_BOUND))]
 
 
-def plain_layers(game: Game) -> list[Layer]:
+def plain_layers(game: Game, d: int) -> list[Layer]:
     """The network that the papers use for this game, unless the game names its own layers."""
-    first_sd = None
-    if game.for_scatter:
-        widths, first, later = (200, 25), "leaky-relu", "sigmoid"
-        first_sd = 0.025 if game.learns_radius else 0.0025
-    elif game.learns_radius:
-        widths, first, later = (50, 25), "sigmoid", "leaky-relu"
-    else:
-        widths, first, later = (20,), "leaky-relu", "leaky-relu"  # type: ignore[assignment]
-    hidden = [
-        Layer(width, game.activation or later)
-        if depth
-        else Layer(width, game.activation or first, initial_sd=first_sd)
-        for depth, width in enumerate(widths if game.hidden is None else game.hidden)
-    ]
-    return [*hidden, Layer(1)]
+    usual = (200, 25) if game.for_scatter else (50, 25) if game.learns_radius else (20,)
+    widths = usual if game.hidden is None else game.hidden
+    layers = [Layer(width, game.activation or "leaky-relu") for width in widths]
+    if layers and not game.activation and (game.for_scatter or game.learns_radius):
+        bounded = -1 if game.for_scatter else 0
+        layers[bounded] = replace(layers[bounded], activation="sigmoid")
+    if layers and game.for_scatter:
+        # With few columns the published weights leave the sigmoids linear, and the scatter
+        # swells over the outliers before they grow.
+        widening = max(1.0, PUBLISHED_COLUMNS / d) ** 2
+        published_sd = 0.025 if game.learns_radius else 0.0025
+        layers[0] = replace(layers[0], initial_sd=min(published_sd * widening, 1.0))
+    return [*layers, Layer(1)]

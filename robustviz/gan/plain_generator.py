@@ -78,7 +78,8 @@ class PlainGenerator:
     def step(self, fakes: Tensor, pulls: Tensor, rate: float) -> None:
         """Follow `pulls`, the gradient of the generator's reward in each row of `fakes`."""
         if self._optimiser:
-            self._optimiser.step(torch.autograd.grad(fakes, self._optimiser.weights, pulls), rate)
+            reward = (fakes * pulls).sum()
+            self._optimiser.step(torch.autograd.grad(reward, self._optimiser.weights), rate)
 
     def is_sound(self) -> bool:
         """False once training has overflowed, or is about to."""

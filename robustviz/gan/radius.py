@@ -23,6 +23,13 @@ def log_radii(levels: Vector, d: int, dof: float) -> Vector:
     return np.log(squares) / 2
 
 
+def nearest_dof(seen: Vector, d: int) -> float:
+    """The Student law whose inner log radii, which outliers disturb least, spread as `seen` do."""
+    inner, dofs = np.array([0.05, 0.35]), np.geomspace(0.5, 1_000, 50)
+    spreads = np.array([np.ptp(log_radii(inner, d, dof)) for dof in dofs])
+    return float(dofs[np.abs(spreads - np.ptp(np.quantile(seen, inner))).argmin()])
+
+
 def mad_per_scale(dof: float) -> float:
     """The median of |X₁| under the standard law."""
     return MAD_PER_SD if math.isinf(dof) else float(special.stdtrit(dof, 0.75))

@@ -11,14 +11,16 @@ BATCH = 500
 # mattering once it is below the sampling error; so few rows need few steps.
 STEPS_PER_ROOT_ROW = 7
 FEWEST_STEPS = 40
-MOST_STEPS = {"spherical": 400, "diagonal": 500, "full": 800}
+# The most steps, and the share of them in which the generator must arrive; the rest are averaged.
+# A learned radius takes as long as a diagonal shape.
+LENGTHS = {"spherical": (320, 3 / 8), "diagonal": (500, 2 / 5), "full": (800, 1 / 2)}
 # Higher rates arrive sooner and leave more noise for the average to remove. T1 to T4 need large
 # weights before they tell outliers apart, so they get a higher one.
 DISCRIMINATOR_RATE, CLASS_RATE, GENERATOR_RATE = 0.01, 0.04, 0.2
 BATCHES_PER_EPOCH = 100  # batches grow past 50,000 rows, so that the average sees every row
 KL_BATCH = 5_000  # KL gives far rows their full weight, so small batches are very noisy
 # TV's sigmoid saturates unless generated rows pay for large logits; more blurs the forecast.
-TV_PENALTY = 0.1
+TV_PENALTY = 0.2
 AVERAGED_EPOCHS = 25
 
 
@@ -41,11 +43,11 @@ class Schedule:
     """Steps in which only the discriminator learns."""
     average_from: int = 0
     average_every: int = 1
-    slow_every: int = 1
+    slow_at: tuple[int, ...] = ()
     slow_by: float = 1.0
 
     def generator_rate_at(self, step: int) -> float:
-        return self.generator_rate * self.slow_by ** (step // self.slow_every)
+        return self.generator_rate * self.slow_by ** sum(step >= at for at in self.slow_at)
 
     def averages(self, step: int) -> bool:
         return step >= self.average_from and (self.steps - 1 - step) % self.average_every == 0
@@ -59,7 +61,8 @@ def schedule_for(game: Game, shape: str, n: int) -> Schedule:
 
 def _fast(game: Game, shape: str, n: int) -> Schedule:
     batch = max(BATCH if game.score.robust else KL_BATCH, n // BATCHES_PER_EPOCH)
-    usual = min(max(round(STEPS_PER_ROOT_ROW * math.sqrt(n)), FEWEST_STEPS), MOST_STEPS[shape])
+    most, search = LENGTHS["diagonal" if shape == "spherical" and game.learns_radius else shape]
+    usual = min(max(round(STEPS_PER_ROOT_ROW * math.sqrt(n)), FEWEST_STEPS), most)
     steps = game.steps or (game.epochs * math.ceil(n / batch) if game.epochs else usual)
     return Schedule(
         steps,
@@ -69,8 +72,8 @@ def _fast(game: Game, shape: str, n: int) -> Schedule:
         simultaneous=True,
         logit_penalty=TV_PENALTY if isinstance(game.score, ZeroOneRule) else 0.0,
         warm_up=steps // 20,
-        average_from=steps // 2,
-        slow_every=math.ceil(steps / 2),
+        average_from=int(steps * search),
+        slow_at=(int(steps * search),),
         slow_by=0.5,
     )
 
@@ -94,6 +97,6 @@ def _published(game: Game, n: int) -> Schedule:
         minimax=game.for_scatter,
         average_from=int(steps - AVERAGED_EPOCHS * epoch),
         average_every=math.ceil(epoch),
-        slow_every=math.ceil(200 * epoch),
+        slow_at=(math.ceil(200 * epoch), math.ceil(400 * epoch)),
         slow_by=0.2,
     )

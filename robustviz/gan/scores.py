@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -76,6 +77,8 @@ class BetaRule(Score):
     def reward(self, forecast: Vector, outcome: int) -> Vector:
         # S(t, 0) = −∫₀ᵗ c^a (1−c)^(b−1) dc, an incomplete beta function; S(t, 1) mirrors it.
         miss, a, b = (1 - forecast, self.b, self.a) if outcome else (forecast, self.a, self.b)
+        if a == b == 0:  # the log score, many times faster than the series
+            return self.scale * np.log1p(-miss)
         return -self.scale * miss ** (a + 1) / (a + 1) * hyp2f1(a + 1, 1 - b, a + 2, miss)
 
     def slopes(self, logit: Tensor) -> tuple[Tensor, Tensor]:
@@ -135,8 +138,10 @@ def score_named(name: ScoreName) -> Score:
     """One of `SCORES`, or the beta rule with parameters (a, b)."""
     if isinstance(name, str) and name in SCORES:
         return SCORES[name]
-    if isinstance(name, tuple) and len(name) == 2 and all(-1 < power < np.inf for power in name):
-        return BetaRule(f"Beta({name[0]:g}, {name[1]:g}) score", *name)
+    pair = isinstance(name, tuple) and len(name) == 2
+    if pair and all(isinstance(power, Real) and -1 < float(power) < np.inf for power in name):
+        a, b = map(float, name)
+        return BetaRule(f"Beta({a:g}, {b:g}) score", a, b)
     raise ValueError(
         f"scoring_rule must be one of {', '.join(SCORES)}, or a pair (a, b) of numbers above −1; "
         f"got {name!r}."

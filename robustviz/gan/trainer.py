@@ -55,7 +55,8 @@ class Trainer:
         self.generator = self._new_generator(rng)
         self.discriminator = self._new_discriminator()
         self._optimiser = (Adam if game.recipe == "fast" else Ascent)(self.discriminator.weights)
-        self._logits = (self._rows.new_zeros(1), self._rows.new_zeros(1))
+        self._real_batch = min(self.schedule.batch, len(data))
+        self._logits = self._rows.new_zeros(self._real_batch + 1)
         self._first = self.estimate()
         self._checkpoints = [(0, self._first.location, 0.0)]
 
@@ -80,7 +81,7 @@ class Trainer:
         if kind in ("linear", "quadratic"):
             return LogDensityRatio(d, kind == "quadratic", self._noise)
         if kind == "network":
-            return Network(d, plain_layers(self.game), self._noise)
+            return Network(d, plain_layers(self.game, d), self._noise)
         return Network(d, class_layers(kind, self.game.hidden), self._noise)
 
     @property
@@ -90,7 +91,7 @@ class Trainer:
     @property
     def objective(self) -> float:
         """The discriminator's lower bound on the divergence, on the latest batch."""
-        return self._score.lower_bound(*map(to_array, self._logits))
+        return self._score.lower_bound(*np.split(to_array(self._logits), [self._real_batch]))
 
     @small_tensors()
     def advance(self, steps: int) -> None:
@@ -108,58 +109,64 @@ class Trainer:
                 location = self._start.restore(self.generator.estimate().location)
                 self._checkpoints.append((self.step, location, self.objective))
 
-    def _play(self) -> tuple[Tensor, Tensor]:
+    def _play(self) -> Tensor:
+        """One step. Returns the logits of the last batch: real rows, then generated ones."""
         schedule = self.schedule
-        rate, generating = schedule.generator_rate_at(self.step), self.step >= schedule.warm_up
+        rate = schedule.generator_rate_at(self.step)
         for _ in range(schedule.discriminator_turns):
-            with torch.no_grad():
-                real, fakes = self.generator.view(self._next_batch()), self.generator.draw()
-            seen = torch.cat([real, fakes]).requires_grad_(schedule.simultaneous)
-            logits = self.discriminator(seen)
-            real_logits, fake_logits = logits.detach().split([len(real), len(fakes)])
-            reward, cost = self._slopes(real_logits, fake_logits)
-            sources = [*self.discriminator.weights, *([seen] if schedule.simultaneous else [])]
-            gradients = list(torch.autograd.grad(logits, sources, torch.cat([reward, -cost])))
-            if schedule.simultaneous:
-                # Rows are judged one by one, so the same backward pass holds each row's pull.
-                pulls = gradients.pop()[len(real) :]
-                if generating:
-                    pulls *= (self._eagerness(fake_logits) / -cost)[:, None]
-                    self.generator.step(fakes, pulls, rate)
-            self.discriminator.regularise(gradients, warming_up=not generating)
-            self._optimiser.step(gradients, schedule.discriminator_rate)
-            self.discriminator.constrain()
+            logits = self._discriminate(rate)
         for _ in range(0 if schedule.simultaneous else schedule.generator_turns):
             fakes = self.generator.draw()
             self.generator.step(fakes, self._pulls(fakes)[1], rate)
-        return real_logits, fake_logits
+        return logits
+
+    def _discriminate(self, generator_rate: float) -> Tensor:
+        """Update the discriminator and, in a simultaneous game, the generator with it."""
+        schedule, reals = self.schedule, self._real_batch
+        warming_up = self.step < schedule.warm_up
+        generating = schedule.simultaneous and not warming_up
+        with torch.no_grad():
+            fakes = self.generator.draw()
+            seen = torch.cat([self.generator.view(self._next_batch()), fakes])
+        logits = self.discriminator(seen.requires_grad_(generating))
+        slopes, eagerness = self._slopes(logits.detach())
+        sources = [*self.discriminator.weights, *([seen] if generating else [])]
+        gradients = list(torch.autograd.grad(logits @ slopes, sources))
+        if generating:
+            # Rows are judged one by one, so the same backward pass holds each row's pull.
+            pulls = gradients.pop()[reals:].mul_((eagerness / slopes[reals:])[:, None])
+            self.generator.step(fakes, pulls, generator_rate)
+        self.discriminator.regularise(gradients, warming_up)
+        self._optimiser.step(gradients, schedule.discriminator_rate)
+        self.discriminator.constrain()
+        return logits.detach()
 
     def _next_batch(self) -> Tensor:
         """Rows in a new order every epoch, so that each counts equally in the average."""
-        size = min(self.schedule.batch, len(self._rows))
-        if len(self._unseen) < size:
+        size = self._real_batch
+        if self._unseen.numel() < size:
             self._unseen = torch.cat([self._unseen, self._noise.permutation(len(self._rows))])
         batch, self._unseen = self._unseen[:size], self._unseen[size:]
         return self._rows.index_select(0, batch)
 
-    def _slopes(self, real_logits: Tensor, fake_logits: Tensor) -> tuple[Tensor, Tensor]:
-        """How the objective rises with each real logit, and falls with each generated one."""
-        reward, cost = self._score.slopes(real_logits)[0], self._score.slopes(fake_logits)[1]
-        if self.schedule.logit_penalty:
-            cost = cost + self.schedule.logit_penalty * fake_logits
+    def _slopes(self, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """The slope of the objective in each logit, and of the generator's reward in its own."""
+        schedule, reals = self.schedule, self._real_batch
+        as_real, as_generated = self._score.slopes(logits)
+        cost = as_generated[reals:]
+        if schedule.logit_penalty:
+            cost = cost.add(logits[reals:], alpha=schedule.logit_penalty)
         cost = cost.where(cost.abs() > 1e-9, 1e-9)  # the pulls are divided by it
-        return reward / len(reward), cost / len(cost)
-
-    def _eagerness(self, fake_logits: Tensor) -> Tensor:
-        """How the generator's own reward rises with each generated logit."""
-        as_real, as_generated = self._score.slopes(fake_logits)
-        return (as_generated if self.schedule.minimax else as_real) / len(fake_logits)
+        slopes = torch.cat([as_real[:reals] / reals, cost / -schedule.batch])
+        return slopes, (as_generated if schedule.minimax else as_real)[reals:] / schedule.batch
 
     def _pulls(self, fakes: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of generated rows, and the gradient of the generator's reward in each."""
         seen = fakes.detach().requires_grad_()
         logits = self.discriminator(seen)
-        (pulls,) = torch.autograd.grad(logits, seen, self._eagerness(logits.detach()))
-        return logits.detach(), pulls
+        as_real, as_generated = self._score.slopes(logits.detach())
+        eagerness = (as_generated if self.schedule.minimax else as_real) / len(seen)
+        return logits.detach(), torch.autograd.grad(logits @ eagerness, seen)[0]
 
     @small_tensors()
     def estimate(self) -> Estimate:

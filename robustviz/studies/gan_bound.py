@@ -43,16 +43,18 @@ def climb(score: Score) -> Climb:
     def terms(logits: Vector) -> Vector:
         return real * score.witness(logits) - fake * score.conjugate(logits)
 
+    divergence = float(fake @ score.f(real / fake))
+
     def loss(weights: Vector) -> tuple[float, Vector]:
+        """As a share of the divergence, whose size varies a millionfold between rules."""
         logits = units @ weights
         slopes = (terms(logits + NUDGE) - terms(logits - NUDGE)) / (2 * NUDGE)
-        return -terms(logits).sum(), -slopes @ units
+        return -terms(logits).sum() / divergence, -slopes @ units / divergence
 
     path = [np.zeros(UNITS + 1)]
     options = {"maxiter": ITERATIONS}
     minimize(loss, path[0], jac=True, method="L-BFGS-B", callback=path.append, options=options)
     logits = np.array(path) @ units.T
-    divergence = float(fake @ score.f(real / fake))
     width = GRID[1] - GRID[0]
     bounds = terms(logits).sum(axis=1)
     return Climb(GRID, real / width, fake / width, divergence, expit(logits), bounds)

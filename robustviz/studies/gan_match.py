@@ -15,9 +15,9 @@ from robustviz.gan.history import Estimate
 from robustviz.metrics import location_error, scatter_error
 from robustviz.moments import column_medians, eigenpairs
 from robustviz.records import Matrix, Sample, Vector
+from robustviz.studies.compare.oracle import maximum_likelihood
 
 FILTER_STEPS = 30  # heavy tails can keep a filter cutting for longer than a viewer would wait
-LIKELIHOOD_ITERATIONS = 15
 
 
 @dataclass(frozen=True)
@@ -66,21 +66,11 @@ def set_stage(sample: Sample, for_scatter: bool) -> Stage:
         filter_.fit(sample.data)
         scatter = filter_.covariance_ if for_scatter else plain.scatter
         estimates["Filter"] = Estimate(filter_.location_, scatter)
-    estimates["Oracle"] = maximum_likelihood(sample.clean, sample.dof)
+    oracle = maximum_likelihood(sample.clean, sample.dof)
+    estimates["Oracle"] = Estimate(oracle.centre, oracle.scatter)
     rivals = {name: _error(each, sample, for_scatter) for name, each in estimates.items()}
     median = column_medians(sample.data)
     return Stage(sample, for_scatter, _plane(sample), plain.centre, median, rivals)
-
-
-def maximum_likelihood(rows: Matrix, dof: float) -> Estimate:
-    """Of a Student law, by the parameter-expanded EM of Kent, Tyler and Vardi (1994)."""
-    fit = Ellipsoid.of(rows)
-    for _ in range(0 if np.isinf(dof) else LIKELIHOOD_ITERATIONS):
-        weights = 1 / (dof + fit.squared_distances(rows))
-        weights /= weights.sum()
-        centre = weights @ rows
-        fit = Ellipsoid(centre, ((rows - centre).T * weights) @ (rows - centre))
-    return Estimate(fit.centre, fit.scatter)
 
 
 def _error(estimate: Estimate, sample: Sample, for_scatter: bool) -> float:

@@ -9,7 +9,7 @@ from robustviz.contamination import Scenario
 from robustviz.contamination.laws import autoregressive
 from robustviz.estimators.gans import GAN, ScatterGAN
 from robustviz.metrics import location_error, scatter_error
-from robustviz.studies.gan_match import maximum_likelihood
+from robustviz.studies.compare.oracle import maximum_likelihood
 
 SHIFTED = Scenario(d=20, n=4000, offset=30.0).sample()
 ORACLE = location_error(SHIFTED.clean.mean(axis=0), SHIFTED.location)
