@@ -21,6 +21,7 @@ MODELS = {
 DIRECTIONS = {
     "random": Choice("Random", "A direction drawn from the seed.", None),
     "diagonal": Choice("Diagonal", "The same shift in every column, as in the talks.", None),
+    "sparse": Choice("Sparse", "The same shift in the first three columns alone.", None),
 }
 CHOICES: dict[str, Mapping[str, Choice[Any]]] = {
     "model": MODELS,
@@ -127,9 +128,10 @@ class Scenario:
         frames = -(-self.clusters // self.d)
         size = min(self.clusters, self.d)
         directions = np.vstack([orthonormal(rng, self.d, size) for _ in range(frames)])
-        if self.direction == "diagonal":
-            # The mirror that swaps the first direction with the diagonal keeps all the angles.
-            normal = directions[0] - self.d**-0.5
+        if self.direction != "random":
+            shifted = np.arange(self.d) < (3 if self.direction == "sparse" else self.d)
+            # The mirror that swaps the first direction with the wanted one keeps all the angles.
+            normal = directions[0] - shifted / np.sqrt(shifted.sum())
             if normal.any():
                 directions -= 2 * np.outer(directions @ normal, normal) / (normal @ normal)
         return directions[: self.clusters]

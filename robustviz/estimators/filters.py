@@ -2,14 +2,23 @@
 
 from sklearn.utils import check_random_state
 
-from robustviz.estimators.base import Entry, Estimator, Seed, checked_eps, checked_sigma
+from robustviz.estimators.base import (
+    Entry,
+    Estimator,
+    Seed,
+    checked_eps,
+    checked_sigma,
+    too_few_rows,
+    too_wide,
+)
 from robustviz.filtering.bounded import BoundedRule
 from robustviz.filtering.covariance import OPENING_LENIENCY, filter_covariance
 from robustviz.filtering.far import FarRowsRule
-from robustviz.filtering.gaussian import MIN_SHARE, GaussianRule, gaussian_sigma
-from robustviz.filtering.loop import run_filter
+from robustviz.filtering.gaussian import GaussianRule, gaussian_sigma
+from robustviz.filtering.loop import Rule, run_filter
 from robustviz.filtering.spectral import widest_sigma
 from robustviz.filtering.tuned import filter_mean
+from robustviz.filtering.units import in_column_units
 from robustviz.moments import Rows
 from robustviz.records import Matrix, Stop, Trace
 
@@ -43,8 +52,36 @@ class TunedFilter(Filter):
         return filter_mean(rows.data, checked_sigma(self.sigma), self.max_steps)
 
 
-class BoundedFilter(Filter):
+class SphericalFilter(Filter):
+    """Sets aside absurdly far rows, as the papers do, then runs a rule for covariance σ²I.
+
+    Without `sigma` it is estimated, and columns whose spreads plainly differ are scaled first.
+    """
+
+    sigma: float | None
+    max_steps: int | None
+    _leniency, _min_share = OPENING_LENIENCY, 0.5
+
+    def declines(self, n: int, d: int) -> str | None:
+        return too_wide(d)
+
+    def _filter(self, rows: Rows) -> Trace:
+        given = checked_sigma(self.sigma)
+        return self._run(rows.data) if given else in_column_units(self._run, rows.data)
+
+    def _run(self, data: Matrix) -> Trace:
+        rows = Rows(data)
+        rules = FarRowsRule(rows, self._leniency), self._rule(rows)
+        return run_filter(rows, *rules, max_steps=self.max_steps, min_share=self._min_share)
+
+    def _rule(self, rows: Rows) -> Rule:
+        raise NotImplementedError
+
+
+class BoundedFilter(SphericalFilter):
     """The slide's filter. `removal` is "random", or "weights" to down-weight instead."""
+
+    _leniency = 1e6  # the slide has no opening cut, so it takes only rows that wreck the sums
 
     def __init__(
         self,
@@ -56,16 +93,17 @@ class BoundedFilter(Filter):
         self.sigma, self.removal = sigma, removal
         self.max_steps, self.random_state = max_steps, random_state
 
-    def _filter(self, rows: Rows) -> Trace:
+    def _rule(self, rows: Rows) -> Rule:
         if self.removal not in ("random", "weights"):
             raise ValueError(f'removal must be "random" or "weights": got {self.removal!r}')
         rng = check_random_state(self.random_state) if self.removal == "random" else None
-        rule = BoundedRule(checked_sigma(self.sigma) or widest_sigma(rows), rng)
-        return run_filter(rows, rule, max_steps=self.max_steps)
+        return BoundedRule(self.sigma or widest_sigma(rows), rng)
 
 
-class GaussianFilter(Filter):
+class GaussianFilter(SphericalFilter):
     """The published filter for N(μ, σ²I) with a known share `eps` of bad rows."""
+
+    _min_share = 0.1  # heavy tails cost it over half of the rows on its way to a good answer
 
     def __init__(
         self,
@@ -77,10 +115,8 @@ class GaussianFilter(Filter):
         self.eps, self.sigma = eps, sigma
         self.max_steps, self.random_state = max_steps, random_state
 
-    def _filter(self, rows: Rows) -> Trace:
-        eps, sigma = checked_eps(self.eps), checked_sigma(self.sigma) or gaussian_sigma(rows)
-        rules = FarRowsRule(rows, OPENING_LENIENCY), GaussianRule(eps, sigma)
-        return run_filter(rows, *rules, max_steps=self.max_steps, min_share=MIN_SHARE)
+    def _rule(self, rows: Rows) -> Rule:
+        return GaussianRule(checked_eps(self.eps), self.sigma or gaussian_sigma(rows))
 
 
 class CovarianceFilter(Filter):
@@ -90,7 +126,7 @@ class CovarianceFilter(Filter):
         self.max_steps, self.random_state = max_steps, random_state
 
     def declines(self, n: int, d: int) -> str | None:
-        return "needs more rows than columns" if n <= d else None
+        return too_few_rows(n, d) or too_wide(d)
 
     def _filter(self, rows: Rows) -> Trace:
         trace = filter_covariance(rows, self.max_steps)
@@ -121,7 +157,8 @@ ENTRIES = (
         guarantee="Error O(σ√ε), whatever the dimension.",
         cost="One covariance, then O(nd + d³) a step; O(nd²) a step with weights",
         reference="Li's talk; Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
-        departures="Estimates σ if it is not given. Never keeps under half of the rows.",
+        departures="Estimates σ if it is not given. Never keeps under half of the rows. First sets "
+        "aside rows a million times too far, which would wreck the sums.",
         replays=True,
     ),
     Entry(

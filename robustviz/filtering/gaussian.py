@@ -13,8 +13,6 @@ FAILURE_CHANCE = 0.1
 TAIL_FACTOR = 2.5
 # The published slack in the tail is ε/d or so, which in a few dimensions excuses every bad row.
 MIN_SLACK_DIMENSION = 20
-# Heavy tails cost this rule over half of the rows on its way to a good answer.
-MIN_SHARE = 0.1
 # A direction this many times as wide as a typical one shows that the rows are not spherical.
 NOT_SPHERICAL = 1.25
 

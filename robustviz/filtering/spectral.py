@@ -5,7 +5,7 @@ import numpy as np
 from robustviz.filtering.bell import fit_bell
 from robustviz.filtering.far import largest
 from robustviz.filtering.pursuit import unit_columns
-from robustviz.filtering.scores import Projection
+from robustviz.filtering.scores import FARTHEST, Projection
 from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Matrix, Probe, Vector
 
@@ -40,6 +40,6 @@ def estimate_sigma(rows: Rows) -> float:
 def widest_sigma(rows: Rows) -> float:
     """A robust stand-in for the σ that bounds the good rows' spread in every direction."""
     centred = rows.some() - rows.origin
-    signs = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    signs = unit_columns(centred.T.clip(-FARTHEST, FARTHEST)).T
     principal = eigenpairs(signs.T @ signs)[1][:, :3]  # unit rows: no far row can own an axis
     return max(estimate_sigma(rows), float(spread_along(rows, principal).max()))

@@ -13,6 +13,7 @@ from robustviz.ui import address
 # The size of the published tables, 50,000 × 100: the most that a page handles while one waits.
 MAX_CELLS = 5_000_000
 MAX_DIMENSION = 500
+MAX_EPS = 0.49
 
 STOPS: dict[str, Sequence[Any]] = {
     "eps": [share / 100 for share in range(50)],
@@ -52,6 +53,7 @@ def scenario_controls(
     fixed: Collection[str] = (),
     max_d: int = MAX_DIMENSION,
     max_cells: int = MAX_CELLS,
+    max_eps: float = MAX_EPS,
 ) -> Scenario:
     """Draw the sidebar and publish the address. The `fixed` fields keep their `default`."""
     values = asdict(default or Scenario())
@@ -59,7 +61,7 @@ def scenario_controls(
     used = set(ALWAYS_USED)
     for name in WORDING:
         if name not in fixed:
-            most = {"d": max_d, "n": max_cells // values["d"]}.get(name)
+            most = {"eps": max_eps, "d": max_d, "n": max_cells // values["d"]}.get(name)
             with in_sight if name in IN_SIGHT else advanced:
                 values[name] = _control(name, values[name], most, visible=name in used)
         if name in CHOICES and name in used:
@@ -68,7 +70,7 @@ def scenario_controls(
     return Scenario(**values)
 
 
-def _control(name: str, default: Any, most: int | None, visible: bool) -> Any:
+def _control(name: str, default: Any, most: float | None, visible: bool) -> Any:
     """One field's value. A field that the scenario does not use is in the address all the same."""
     label, help_text = WORDING[name]
     if name in CHOICES:
@@ -83,6 +85,8 @@ def _control(name: str, default: Any, most: int | None, visible: bool) -> Any:
     if name == "seed":
         return address.whole_number(label, name, 0, int(RANGES[name][1]), default, help_text)
     stops = STOPS[name]
+    if name == "eps" and most is not None and most > MAX_EPS:
+        stops = [share / 100 for share in range(round(100 * most) + 1)]
     if most is not None and most < stops[-1]:
         stops, default = [*(stop for stop in stops if stop < most), most], min(default, most)
     default = type(stops[0])(default)

@@ -19,7 +19,7 @@ def take_away(
 ) -> None:
     """`then` holds the lines that rebuild the page from `sample`. Files are made when asked for."""
     code = python_lines(scenario, then)
-    with st.sidebar.expander("Take it away"):
+    with st.sidebar.expander("Take it away", key="take_away", on_change="rerun") as panel:
         if animation is not None:
             download(
                 "Animation (HTML)",
@@ -34,7 +34,8 @@ def take_away(
             "Data (CSV)", lambda: sample_csv((sample or scenario.sample)()), "sample.csv", about
         )
         st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
-        st.code(code)
+        if panel.open:  # code makes the browser load a large highlighter, even out of sight
+            st.code(code)
 
 
 def download(label: str, make: Callable[[], str | bytes], file_name: str, help: str) -> None:

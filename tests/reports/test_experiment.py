@@ -12,10 +12,10 @@ SCENARIO = Scenario(n=300, d=4, distance=20.0, seed=5, offset=3.0)
 
 
 def test_the_python_lines_rebuild_the_error_on_screen(capsys):
-    parameters = filter_parameters(SCENARIO, "filter-bounded", "random")
+    parameters = filter_parameters(SCENARIO, "filter-bounded", removal="random")
     exec(python_lines(SCENARIO, fit_lines("filter-bounded", parameters)), {})
     error = float(capsys.readouterr().out)
-    assert f"Error {error:.3g}" in filter_run(SCENARIO, "filter-bounded", "random").to_json()
+    assert f"Error {error:.3g}" in filter_run(SCENARIO, "filter-bounded", removal="random").to_json()
 
 
 def test_the_csv_holds_every_digit():
