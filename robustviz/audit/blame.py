@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robustviz.audit.features import Outline
 from robustviz.audit.gaussian import Gaussian
+from robustviz.audit.outline import Outline
 from robustviz.audit.population import Population
 from robustviz.records import Mask, Matrix, Vector
 

@@ -5,14 +5,16 @@ sees errors that the row test cannot. It works on the values as they are, since 
 hide a slipped decimal point and break a sum, and on every column, the binary ones too.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from robustviz.audit.features import FEW_LEVELS, Outline
+from robustviz.audit.features import JOINT_COLUMNS
 from robustviz.audit.gaussian import Gaussian, fill_gaps, rows_to_fit
-from robustviz.audit.sampling import take_rows
+from robustviz.audit.outline import Outline
+from robustviz.audit.sampling import Census, among, take_rows
 from robustviz.records import Mask, Matrix, Vector
 
 # The chance that a clean Gaussian table shows any outlier by this test.
@@ -24,10 +26,13 @@ LEAST_FENCE = 4.5
 # A fence lies beyond the residuals' outer quantile, by a power of its ratio to the inner one:
 # far out for a long tail, and at the floor for a Gaussian one.
 OUTER_SHARE, INNER_TIMES, FENCE_POWER = 0.025, 4, 2.0
-# A few-level column whose sd the other columns cut to this share is held to their prediction.
-DETERMINED = 0.3
+# A few-level column whose sd the other columns cut to this share is held to their prediction,
+# unless more than EXCEPTIONS of the rows miss it: then the relation is no law.
+DETERMINED, EXCEPTIONS = 0.3, 0.015
 # In a mostly-zero column, the fence is this many times the residual of a large ordinary amount.
-SPARSE_FENCE = 4.0
+SPARSE_FENCE = 3.0
+# A group's few amounts may all be errors, so none counts as larger than this, in the table's sd.
+GROUP_AMOUNT = 4.0
 PEEL_ROUNDS = 6
 # With fewer spare rows than this the other columns predict nothing, and each is judged alone.
 SPARE_ROWS = 10
@@ -43,15 +48,13 @@ class CellTest:
     """The largest innocent residual of each column, below and above."""
     least: float
     """No fence is ever drawn in further than this."""
-    usual: Matrix
-    """For a column of few levels, the lowest and highest ordinary one; these are never guilty."""
+    usual: Mapping[int, Vector]
+    """For each column of few levels, the values that are never guilty."""
     members: Vector | None
 
     def residuals(self, rows: Matrix, fingerprints: Vector | None) -> Matrix:
-        is_member = None
-        if self.members is not None and fingerprints is not None:
-            is_member = np.isin(fingerprints, self.members)
-        return self._studentised(rows, is_member)
+        is_member = among(fingerprints, self.members)
+        return _excused(self._studentised(rows, is_member), rows, self.usual)
 
     def excess(self, rows: Matrix, fingerprints: Vector | None) -> Matrix:
         """Each cell's residual over its fence."""
@@ -73,50 +76,60 @@ class CellTest:
                 cells *= np.sqrt(spare / np.maximum(pull, 1e-9))[:, None]
                 leverage = np.maximum(squared[:, None] - cells**2, 0) / m
                 cells /= np.sqrt(1 + np.minimum(leverage, 1) * ~is_member[:, None])
-        for j in np.flatnonzero(self.usual[0] <= self.usual[1]):
-            cells[:, j] *= (rows[:, j] < self.usual[0, j]) | (rows[:, j] > self.usual[1, j])
         return cells
 
 
-def fit_cell_test(
-    rows: Matrix, outline: Outline, near: Mask, fingerprints: Vector | None, n: int, whole: int
-) -> CellTest:
+def fit_cell_test(rows: Matrix, outline: Outline, near: Mask, census: Census) -> CellTest:
     """Fit the `near` rows of a sample, peeling off those with a cell beyond its fence."""
-    usable = rows_to_fit(rows)
-    observed = take_rows(rows, usable)
-    filled, kept = fill_gaps(observed), near[usable]
-    d, levels = rows.shape[1], outline.levels
-    rounding = np.where(levels > FEW_LEVELS, outline.resolution**2 / 12, 0)
-    usual = _usual_levels(outline)
-    sparse = np.setdiff1d(np.flatnonzero(levels > 2), outline.continuous(0))
-    modes = outline.quantiles(np.array([0.5]))[0]
+    usable, d = rows_to_fit(rows), rows.shape[1]
+    observed, kept = take_rows(rows, usable), near[usable]
+    is_joint = d <= JOINT_COLUMNS and kept.sum() >= d + SPARE_ROWS
+    filled = fill_gaps(observed) if is_joint else observed
+    rounding = outline.resolution**2 / 12
+    rounding[list(outline.usual)] = 0
+    unlawful: set[int] = set()
 
-    for _ in range(PEEL_ROUNDS):
-        members = take_rows(filled, kept)
-        fit = Gaussian.fit(members, rounding) if len(members) >= d + SPARE_ROWS else None
-        spread = np.maximum(members.std(axis=0), 1e-4)
-        exempt = usual if fit is None else np.where(_is_determined(fit), np.nan, usual)
-        test = CellTest(fit, members.mean(axis=0), spread, np.ones((2, d)), 0, exempt, None)
+    for turn in range(1, PEEL_ROUNDS + 1):
+        test = _without_fences(take_rows(filled, kept), rounding, is_joint)
         residuals = test._studentised(observed, kept)
-        dof = max(len(members) - (fit.rank if fit else 1), 1)
-        floor = max(LEAST_FENCE, -stdtrit(dof, FALSE_ALARM / (2 * max(n, whole / 2) * d)))
+        dof = max(kept.sum() - (test.fit.rank if test.fit else 1), 1)
+        floor = max(LEAST_FENCE, -stdtrit(dof, FALSE_ALARM / (2 * census.chances * d)))
         fences = _tail_fences(residuals, kept, floor)
-        for j in sparse:
-            amounts = np.sort(np.abs(residuals[np.abs(observed[:, j] - modes[j]) > 0, j]))
-            if len(amounts) > 2:
-                large = amounts[-1 - max(1, len(amounts) // 10)]
-                fences[:, j] = np.maximum(fences[:, j], SPARSE_FENCE * large)
-        is_out = over_fences(residuals, fences).max(axis=1) > 1
-        if not (is_out & kept).any() or (kept & ~is_out).mean() < 0.5:
+        for j in np.flatnonzero(outline.is_sparse):
+            amounts = np.abs(observed[:, j] - outline.medians[j])
+            if large := _large_residual(residuals[:, j], amounts, census.is_group):
+                fences[:, j] = max(floor, SPARSE_FENCE * large)
+        unlawful |= {j for j in outline.usual if np.mean(abs(residuals[:, j]) > floor) > EXCEPTIONS}
+        usual = {
+            j: values
+            for j, values in outline.usual.items()
+            if j in unlawful or not (test.fit and _is_determined(test.fit, j))
+        }
+        inside = kept & (over_fences(_excused(residuals, observed, usual), fences).max(axis=1) <= 1)
+        if turn == PEEL_ROUNDS or inside.sum() == kept.sum() or inside.mean() < 0.5:
             break
-        fitted, kept = kept, kept & ~is_out
-    else:
-        kept = fitted
+        kept = inside
 
-    least = np.clip(-ndtri(CHANCE_CELLS / (2 * whole * d)), *LEAST_RESIDUAL)
+    least = np.clip(-ndtri(CHANCE_CELLS / (2 * census.table_rows * d)), *LEAST_RESIDUAL)
     least = min(floor, -stdtrit(dof, ndtr(-least)))
-    identities = None if fingerprints is None else fingerprints[usable][kept]
-    return CellTest(test.fit, test.centre, test.spread, fences, least, test.usual, identities)
+    return replace(test, fences=fences, least=least, usual=usual, members=census.of(usable, kept))
+
+
+def _without_fences(members: Matrix, rounding: Vector, is_joint: bool) -> CellTest:
+    present = ~np.isnan(members)
+    counts = np.maximum(present.sum(axis=0), 1)
+    centre = members.sum(axis=0, where=present) / counts
+    spread = np.sqrt(np.square(members - centre).sum(axis=0, where=present) / counts)
+    fit = Gaussian.fit(members, rounding) if is_joint else None
+    return CellTest(fit, centre, np.maximum(spread, 1e-4), np.empty(0), 0, {}, None)
+
+
+def _large_residual(residuals: Vector, amounts: Vector, is_group: bool) -> float:
+    """The residual of a large ordinary amount in a mostly-zero column; 0 if there are too few."""
+    sizes, amounts = np.abs(residuals[amounts > 0]), amounts[amounts > 0]
+    if is_group:
+        sizes *= np.minimum(GROUP_AMOUNT / amounts, 1)
+    return np.sort(sizes)[-1 - max(1, len(sizes) // 10)] if len(sizes) > 2 else 0
 
 
 def over_fences(residuals: Matrix, fences: Matrix) -> Matrix:
@@ -134,25 +147,12 @@ def _tail_fences(residuals: Matrix, kept: Mask, floor: float) -> Matrix:
     return np.maximum(far * np.clip(far / close, 1, 3) ** FENCE_POWER, floor)
 
 
-def _is_determined(fit: Gaussian) -> Mask:
-    variances = np.square(fit.axes) @ fit.variances
-    return variances * np.diag(fit.precision) > DETERMINED**-2
+def _is_determined(fit: Gaussian, j: int) -> bool:
+    return bool(np.square(fit.axes[j]) @ fit.variances * fit.precision[j, j] > DETERMINED**-2)
 
 
-def _usual_levels(outline: Outline) -> Matrix:
-    """The range of each few-level column's ordinary values; an empty one for other columns.
-
-    It starts from the two commonest levels, and takes in each level that lies no further
-    outside than the range is wide.
-    """
-    usual = np.array([[np.inf], [-np.inf]]).repeat(len(outline.counts), axis=1)
-    for j in np.flatnonzero((outline.levels <= FEW_LEVELS) & (outline.counts > 0)):
-        values, counts = np.unique(outline.ordered[j, : outline.counts[j]], return_counts=True)
-        commonest = np.argsort(-counts, kind="stable")[:2]
-        inside = values[commonest[counts[commonest] >= min(2, counts.max())]]
-        for _ in values:
-            low, high = inside.min(), inside.max()
-            reach = 1.001 * (high - low)
-            inside = values[(values >= low - reach) & (values <= high + reach)]
-        usual[:, j] = inside.min(), inside.max()
-    return usual
+def _excused(residuals: Matrix, rows: Matrix, usual: Mapping[int, Vector]) -> Matrix:
+    for j, values in usual.items():
+        for value in values:
+            residuals[:, j] *= np.abs(rows[:, j] - value) > 1e-9
+    return residuals

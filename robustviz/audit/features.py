@@ -5,68 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from robustviz.audit.outline import Outline
 from robustviz.audit.sampling import times
 from robustviz.moments import MAD_TO_SD, column_medians
 from robustviz.records import Indices, Matrix, Vector
 
 SKEW_LEVELS = np.array([0.75, 0.85, 0.95])
-# A column is unskewed when its skew exceeds this over √n, about 4.5 standard errors. If the
+# A column is unskewed when its skew exceeds this many standard errors. If the
 # table's typical column is as skewed as SKEWED_TABLE, that is evidence for all of them.
-SKEW_GATE, LEAST_SKEW, SKEWED_TABLE = 7.0, 0.1, 0.45
+SKEW_GATE, LEAST_SKEW, SKEWED_TABLE = 5.2, 0.1, 0.45
+# The standard error of a Gaussian column's skew, times √n.
+SKEW_ERROR = 1.55
 # The logarithm bends only between these quantiles, so that a gross error stays far away.
 BEND_SHARE = 0.02
-LEAST_SLOPE = 0.25
+LEAST_SLOPE, LEAST_SPREAD = 0.25, 1e-4
 # Under this many rows a column, a covariance is too noisy, and components take its place.
 ROWS_PER_COLUMN, MOST_COMPONENTS = 3, 10
-LEAST_SPREAD = 1e-4
-# Up to this many distinct values, a column is a rating or a code rather than a measurement.
-FEW_LEVELS = 10
-
-
-@dataclass(frozen=True)
-class Outline:
-    """The sorted columns of some rows, gaps last."""
-
-    ordered: Matrix
-    """One column of the table in each row."""
-    counts: Indices
-
-    @classmethod
-    def of(cls, rows: Matrix) -> "Outline":
-        ordered = np.sort(rows.T)
-        return cls(ordered, np.count_nonzero(ordered == ordered, axis=1))
-
-    def quantiles(self, levels: Vector) -> Matrix:
-        """One row for each level."""
-        place = np.multiply.outer(levels, np.maximum(self.counts - 1, 0))
-        below, each = place.astype(np.intp), np.arange(len(self.counts))
-        low, high = self.ordered[each, below], self.ordered[each, np.ceil(place).astype(np.intp)]
-        return np.nan_to_num(low + (high - low) * (place - below))
-
-    @property
-    def steps(self) -> Matrix:
-        return self.ordered[:, 1:] - self.ordered[:, :-1]
-
-    @property
-    def levels(self) -> Indices:
-        return np.count_nonzero(self.steps > 0, axis=1) + 1
-
-    @property
-    def resolution(self) -> Vector:
-        """The smallest step between two values of each column."""
-        steps = self.steps
-        return np.nan_to_num(np.where(steps > 0, steps, np.inf).min(axis=1), posinf=0)
-
-    def continuous(self, levels: int) -> Indices:
-        """The columns with more than so many values, none of which fills half of the cells."""
-        half = self.counts[:, None] // 2
-        ahead = np.minimum(np.arange(self.ordered.shape[1]) + half, self.ordered.shape[1] - 1)
-        is_run = np.take_along_axis(self.ordered, ahead, axis=1) == self.ordered
-        is_run &= np.arange(self.ordered.shape[1]) + half < self.counts[:, None]
-        return np.flatnonzero((self.levels > levels) & ~is_run.any(axis=1))
-
-    def only(self, columns: Indices) -> "Outline":
-        return Outline(self.ordered[columns], self.counts[columns])
+# Past this many columns they do in any case, so that the time stays linear in the columns.
+JOINT_COLUMNS = 200
+# A column of few levels is lumpy if its middle 94% is this many times as wide as its middle half.
+LUMPY = 4
 
 
 @dataclass(frozen=True)
@@ -94,9 +52,9 @@ class Unskew:
         skew[np.minimum(upper[0], lower[0]) < 0.01] = 0
 
         typical = float(np.mean(skew.clip(-1.5, 1.5)))
-        error = SKEW_GATE / 4.5 / np.sqrt(np.maximum(outline.counts, 1))
+        error = SKEW_ERROR / np.sqrt(np.maximum(outline.counts, 1))
         is_skewed_table = abs(typical) > max(SKEWED_TABLE, 2 * error.mean() / np.sqrt(len(skew)))
-        is_bent = np.abs(skew) > np.maximum(LEAST_SKEW, 4.5 * error)
+        is_bent = np.abs(skew) > np.maximum(LEAST_SKEW, SKEW_GATE * error)
         if is_skewed_table:
             skew = np.where(is_bent, skew, (skew + typical) / 2)
         bend = np.where(is_bent | is_skewed_table, skew, 0)
@@ -133,7 +91,7 @@ class Components:
 
     @staticmethod
     def are_needed(n: int, d: int) -> bool:
-        return n < ROWS_PER_COLUMN * d and d > MOST_COMPONENTS // 2
+        return d > JOINT_COLUMNS or (n < ROWS_PER_COLUMN * d and d > MOST_COMPONENTS // 2)
 
     @classmethod
     def fit(cls, standard: Matrix) -> "Components":
@@ -176,9 +134,8 @@ class Features:
     def fit(cls, rows: Matrix, outline: Outline) -> "Features | None":
         columns = outline.continuous(2)
         least, lower, upper, most = outline.quantiles(np.array([0.03, 0.25, 0.75, 0.97]))
-        is_lumpy = (outline.levels <= min(FEW_LEVELS, len(rows) / 10)) & (
-            most - least > 4 * (upper - lower)
-        )
+        is_lumpy = np.isin(np.arange(len(least)), list(outline.usual))
+        is_lumpy &= (outline.levels <= len(rows) / 10) & (most - least > LUMPY * (upper - lower))
         if not len(columns := columns[~is_lumpy[columns]]):
             return None
         features = cls(columns, Unskew.fit(outline.only(columns)), None)

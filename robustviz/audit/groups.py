@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robustviz.audit.features import Outline
+from robustviz.audit.outline import Outline
 from robustviz.audit.sampling import evenly
 from robustviz.audit.table import Measurements, as_text
 from robustviz.audit.wording import count, listing, rounded
@@ -31,6 +31,8 @@ class Contrast:
 
     def __str__(self) -> str:
         width = abs(self.inside - self.outside)
+        if self.inside.is_integer() and self.outside.is_integer():
+            width = max(width, 10)
         inside, outside = rounded(self.inside, width), rounded(self.outside, width)
         return f"{self.column} is about {inside}, against {outside}"
 
@@ -97,7 +99,7 @@ def _contrasts(table: Measurements, inside: Indices, outside: Indices) -> tuple[
     own, other = (outline.quantiles(levels) for outline in outlines)
     spread = np.sqrt(((own[2] - own[0]) ** 2 + (other[2] - other[0]) ** 2) / 8 + 0.01)
     shifts = (own[1] - other[1]) / spread * (outlines[0].counts * outlines[1].counts > 0)
-    medians = table.ruler.restore(np.array([own[1], other[1]]))
+    medians = np.array([Outline.of(table.take(side)).medians for side in (inside, outside)])
     strongest = np.argsort(-np.abs(shifts))[:MOST_CONTRASTS]
     return tuple(
         Contrast(table.names[j], float(medians[0, j]), float(medians[1, j]), float(shifts[j]))

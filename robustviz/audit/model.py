@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robustviz.audit.doubt import fence_factor
+from robustviz.audit.doubt import draw_line
 from robustviz.audit.gaussian import Gaussian
 from robustviz.audit.population import Population, without_piles
-from robustviz.audit.sampling import Ruler, take_rows
+from robustviz.audit.sampling import Census, Ruler, take_rows
 from robustviz.audit.search import Search, search_groups
 from robustviz.records import Indices, Matrix, Vector
 
@@ -69,10 +69,9 @@ class Model:
         for home, population in enumerate(self.populations):
             if len(at := np.flatnonzero(homes == home)):
                 own = take_rows(rows, at), None if prints is None else prints[at]
-                tested.append((population.cell_test, population.unexplained(*own)))
-        factor = fence_factor(tested, n)
-        populations = (replace(p, cell_test=p.cell_test.scaled(factor)) for p in self.populations)
-        return replace(self, populations=tuple(populations))
+                tested.append(population.tested(*own))
+        line = draw_line(tested, n)
+        return replace(self, populations=tuple(each.up_to(line) for each in self.populations))
 
     def fingerprints(self, rows: Matrix) -> Vector | None:
         return self.ruler.fingerprints(rows) if self.is_small else None
@@ -116,7 +115,7 @@ def fit_model(values: Matrix, ruler: Ruler, n: int, is_small: bool) -> Model:
         if not ruler.repeats_are_chance(n):
             rows, own = without_piles(rows, own)
         size = round(whole * len(rows) / len(sample))
-        return Population.fit(rows, own if is_small else None, size, whole, side > 0)
+        return Population.fit(rows, Census(size, whole, side > 0, own if is_small else None))
 
     main = fit(0)
     populations, is_group = [main], [False]
@@ -125,7 +124,7 @@ def fit_model(values: Matrix, ruler: Ruler, n: int, is_small: bool) -> Model:
     for side in range(1, 1 + (search.cuts if search else 0)):
         members = take_rows(sample, sides == side)
         distinct = len(np.unique(prints[sides == side]))
-        is_far = np.median(main.for_suspects().excess(members, None)) > 1
+        is_far = bool(np.median(main.for_suspects().excess(members, None)) > 1)
         is_clump = may_be_clump and _is_clump(len(members), len(sample)) and is_far
         is_group.append(not is_clump and (is_far or len(members) >= CLUMP_ROWS))
         if not is_group[-1]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robustviz.audit.cell_test import CellTest, fit_cell_test
-from robustviz.audit.features import Outline
+from robustviz.audit.doubt import Line, Tested
+from robustviz.audit.outline import Outline
 from robustviz.audit.row_test import SUSPECT_ALARM, RowTest, fit_row_test
-from robustviz.audit.sampling import take_rows
+from robustviz.audit.sampling import Census, take_rows
 from robustviz.records import Matrix, Vector
 
 # No row may fill more than this share of a fit with its copies.
@@ -30,22 +31,17 @@ class Population:
     alarm: float | None = None
 
     @classmethod
-    def fit(
-        cls, rows: Matrix, fingerprints: Vector | None, n: int, whole: int, is_group: bool
-    ) -> "Population":
-        """Fit a sample of a population of n rows, in a table of `whole` rows."""
+    def fit(cls, rows: Matrix, census: Census) -> "Population":
         outline = Outline.of(rows)
-        row_test = fit_row_test(rows, outline, fingerprints, n, whole, is_group)
+        row_test = fit_row_test(rows, outline, census)
         near = np.ones(len(rows), bool)
         if row_test:
-            near = row_test.excess(rows, fingerprints) <= 1
-        return cls(row_test, fit_cell_test(rows, outline, near, fingerprints, n, whole), rows)
+            near = row_test.excess(rows, census.fingerprints) <= 1
+        return cls(row_test, fit_cell_test(rows, outline, near, census), rows)
 
     def moved_to(self, members: Matrix) -> "Population":
         """This fit, centred on a few other rows and widened if they are more spread out."""
-        middle = np.array([0.5])
-        own, theirs = (Outline.of(rows).quantiles(middle)[0] for rows in (self.sample, members))
-        moved = replace(self, offset=theirs - own)
+        moved = replace(self, offset=Outline.of(members).medians - Outline.of(self.sample).medians)
         typical = np.median(moved.excess(members, None))
         return replace(moved, slack=max(1.0, TYPICAL_ROOM * typical))
 
@@ -64,17 +60,18 @@ class Population:
             excess = np.maximum(excess, self.row_test.excess(rows, fingerprints, self.alarm))
         return excess / self.slack
 
-    def unexplained(self, rows: Matrix, fingerprints: Vector | None) -> Matrix:
-        """The cells' residuals, for those of the rows that pass the row test."""
-        rows = self.aligned(rows)
-        residuals = self.cell_test.residuals(rows, fingerprints) / self.slack
+    def tested(self, rows: Matrix, fingerprints: Vector | None) -> Tested:
+        rows, row_excess = self.aligned(rows), np.zeros(len(rows))
         if self.row_test:
-            residuals *= (self.row_test.excess(rows, fingerprints, self.alarm) <= self.slack)[
-                :, None
-            ]
-        return residuals
+            row_excess = self.row_test.excess(rows, fingerprints, self.alarm)
+        residuals = self.cell_test.residuals(rows, fingerprints)
+        return Tested(self.cell_test, residuals / self.slack, row_excess / self.slack)
 
-    def severity(self, rows: Matrix) -> Vector:
+    def up_to(self, line: Line) -> "Population":
+        cell_test = self.cell_test.scaled(line.fence_factor)
+        return replace(self, cell_test=cell_test, slack=self.slack * line.leniency)
+
+    def distance(self, rows: Matrix) -> Vector:
         """A distance that orders outliers: to miss a tight relation by a hair is not the worst."""
         rows = self.aligned(rows)
         alone = np.nan_to_num(rows - self.cell_test.centre) / np.maximum(

@@ -167,9 +167,9 @@ class Audit:
 
     @cached_property
     def scores(self) -> Vector:
-        """(n,): larger is more outlying. Outliers score over 1, and every other row under 1."""
+        """(n,): larger is more outlying. Outliers score from 1 to 2, other rows under 1."""
         ordinary = percentiles(self._table, self._findings)
-        return np.where(self.is_outlier, 1 + np.log1p(1 + self._severities), ordinary)
+        return np.where(self.is_outlier, 1 + self._severities, ordinary)
 
     @cached_property
     def worst_first(self) -> Indices:

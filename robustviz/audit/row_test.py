@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtri
 
-from robustviz.audit.features import Features, Outline
+from robustviz.audit.features import Features
 from robustviz.audit.gaussian import Gaussian, fill_gaps, rows_to_fit
-from robustviz.audit.sampling import evenly, take_rows, times
+from robustviz.audit.outline import FEW_LEVELS, Outline
+from robustviz.audit.sampling import Census, among, evenly, take_rows, times
 from robustviz.moments import MAD_TO_SD, column_medians
 from robustviz.records import Mask, Matrix, Vector
 
@@ -22,10 +23,13 @@ TAIL_ROWS = 45
 # The tail of a small table whose columns are skewed.
 SKEWED_TAIL = 5.0
 CORE_ROWS, CORE_STEPS = 600, 4
-# From this many rows, more than a third of them left out is structure, and not error.
-STRUCTURE_ROWS = 80
-# A group is already a minority: more than this share of it left out is further structure.
-GROUP_STRUCTURE = 0.1
+# From this many rows, more than STRUCTURE of them left out is structure, and not error. Less is
+# enough in a group, which is already a minority, and in a table of skewed columns.
+STRUCTURE_ROWS, STRUCTURE, SKEWED_STRUCTURE = 80, 1 / 3, 0.1
+# Structure ends where one row is this many times further out than the row before it.
+CLIFF = 10
+# An exact relation is no law if more than this share of otherwise ordinary rows break it.
+EXCEPTIONS = 0.06
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,7 @@ class RowTest:
         else:
             squared = self.fit.squared_distances(features)
             present = np.full(len(rows), float(self.fit.rank))
-        is_member = None
-        if self.members is not None and fingerprints is not None:
-            is_member = np.isin(fingerprints, self.members)
-        ratios = _f_ratios(squared, present, self.fit.size, is_member)
+        ratios = _f_ratios(squared, present, self.fit.size, among(fingerprints, self.members))
         return np.sqrt(ratios * self.stretch), present
 
     def cutoff(self, alarm: float | None = None) -> Vector:
@@ -68,10 +69,8 @@ class RowTest:
         return distances / self.cutoff(alarm)[present.astype(np.intp)]
 
 
-def fit_row_test(
-    rows: Matrix, outline: Outline, fingerprints: Vector | None, n: int, whole: int, is_group: bool
-) -> RowTest | None:
-    """Fit a sample of a population of n rows, in a table of `whole`; None if there is too little.
+def fit_row_test(rows: Matrix, outline: Outline, census: Census) -> RowTest | None:
+    """Fit a sample of a population; None if there is too little to fit.
 
     A low-volume half of the rows is grown by every row that it explains. This replaces the single
     reweighting and χ² cut of the MCD, which flag a third of a small clean table.
@@ -85,20 +84,21 @@ def fit_row_test(
         return None
     rounding = None
     if features.components is None:
-        steps = outline.only(features.columns).resolution / features.unskew.spread
-        rounding = np.where(outline.levels[features.columns] > 10, steps**2 / 12, 0)
+        steps = outline.resolution[features.columns] / features.unskew.spread
+        rounding = np.where(outline.levels[features.columns] > FEW_LEVELS, steps**2 / 12, 0)
 
-    tails = np.minimum(TAILS, SKEWED_TAIL) if features.unskew.is_skewed_table else TAILS
-    if whole < TAIL_ROWS and not features.unskew.is_skewed_table:
+    is_skewed = features.unskew.is_skewed_table
+    tails = np.minimum(TAILS, SKEWED_TAIL) if is_skewed else TAILS
+    if census.table_rows < TAIL_ROWS and not is_skewed:
         tails = np.array([np.inf])
-    growth = _Growth(bent, rounding, tails, FALSE_ALARM / max(n, whole / 2))
+    growth = _Growth(bent, rounding, tails, FALSE_ALARM / census.chances)
     kept, fit, tail, stretch = growth.run(_core(bent, rounding))
-    most_out = GROUP_STRUCTURE if is_group else 1 / 3
-    if whole >= STRUCTURE_ROWS and 1 - kept.mean() > most_out:
-        wider = _nearest(np.square(bent).sum(axis=1), 1 - most_out / 3)
-        kept, fit, tail, stretch = growth.run(wider)
-    members = None if fingerprints is None else fingerprints[usable][kept]
-    return RowTest(features, fit, tail, stretch, growth.alarm, members)
+    if (exceptions := _exceptions(bent, fit)).mean() > EXCEPTIONS:
+        kept, fit, tail, stretch = growth.run(kept | exceptions)
+    most_out = SKEWED_STRUCTURE if census.is_group or is_skewed else STRUCTURE
+    if census.table_rows >= STRUCTURE_ROWS and 1 - kept.mean() > most_out:
+        kept, fit, tail, stretch = growth.run(_wide_start(bent, most_out))
+    return RowTest(features, fit, tail, stretch, growth.alarm, census.of(usable, kept))
 
 
 def _f_ratios(squared: Vector, cells: Vector | int, m: int, is_member: Mask | None) -> Vector:
@@ -162,10 +162,25 @@ def _core(rows: Matrix, rounding: Vector | None) -> Mask:
             squared = fit.squared_distances(pool)
         fits.append(fit)
     best = min(fits, key=lambda fit: round(fit.log_volume, 6))
-    squared = best.squared_distances(rows)
-    if best.rank < rows.shape[1] and np.mean(squared > 1e4) > 0.05:
-        squared = np.square(rows).sum(axis=1)  # the core obeys an identity that many rows do not
-    return _nearest(squared, share)
+    return _nearest(best.squared_distances(rows), share)
+
+
+def _exceptions(rows: Matrix, fit: Gaussian) -> Mask:
+    """The rows that are ordinary, but for breaking a relation that the fitted ones obey exactly."""
+    if fit.variances[0] > 1e-2:
+        return np.zeros(len(rows), bool)
+    is_near = fit.widened(1).squared_distances(rows) < 10 * rows.shape[1]
+    return is_near & (fit.squared_distances(rows) > 1e4)
+
+
+def _wide_start(rows: Matrix, most_out: float) -> Mask:
+    """All but a third of `most_out` of the rows, or fewer if a cliff comes first."""
+    squared = np.square(rows).sum(axis=1)
+    ordered = np.sort(squared)[
+        int((1 - most_out) * len(rows)) : int((1 - most_out / 3) * len(rows)) + 1
+    ]
+    is_last = np.r_[ordered[1:] > CLIFF**2 * ordered[:-1], True]
+    return squared <= ordered[is_last.argmax()] * (1 + 1e-6)
 
 
 def _nearest(squared: Vector, share: float) -> Mask:

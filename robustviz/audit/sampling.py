@@ -7,8 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from robustviz.records import Indices, Matrix, Vector
+from robustviz.records import Indices, Mask, Matrix, Vector
 
+# A sample has this many rows for each column, within these bounds. More rows find fainter
+# groups and measure tails better, and the fit's time grows with them.
+SAMPLE_ROWS_PER_COLUMN, SAMPLE_ROWS = 100, (2000, 5000)
+# A very wide table's sample is cut to this many cells.
+SAMPLE_CELLS = 2_000_000
 # Standardised values stop here, so that 1e308 is far away and its square is finite.
 FARTHEST = 1e6
 # Tail shares from which a column's spread is read: the first whose two quantiles differ.
@@ -84,6 +89,30 @@ class Ruler:
         return bool(np.log(self.levels).sum() < np.log(20 * n))
 
 
+class Census(NamedTuple):
+    """What a population's sample stands for."""
+
+    rows: int
+    table_rows: int
+    is_group: bool
+    fingerprints: Vector | None
+    """Of the sample, if it is the whole population: each row then pulls on its own fit."""
+
+    @property
+    def chances(self) -> float:
+        """The number of rows over which a table's chance of a false alarm is spread."""
+        return max(self.rows, self.table_rows / 2)
+
+    def of(self, usable: Mask, kept: Mask) -> Vector | None:
+        """The fingerprints of the rows kept among the usable ones."""
+        return None if self.fingerprints is None else self.fingerprints[usable][kept]
+
+
+def among(fingerprints: Vector | None, members: Vector | None) -> Mask | None:
+    """Which rows were part of a fit; None where the table is too large for that to matter."""
+    return None if fingerprints is None or members is None else np.isin(fingerprints, members)
+
+
 def without_copies(ordered: Vector) -> Indices:
     """The places, among sorted fingerprints, of rows that count as separate evidence.
 
@@ -100,6 +129,13 @@ def without_copies(ordered: Vector) -> Indices:
     places = np.arange(0, len(ordered), int(np.median(np.repeat(usual, usual))))
     is_first = np.r_[True, np.diff(ordered[places]) != 0]
     return places[is_first | np.repeat(is_mass, copies)[places]]
+
+
+def sample_size(columns: int) -> int:
+    """How many rows a fit may use."""
+    return min(
+        int(np.clip(SAMPLE_ROWS_PER_COLUMN * columns, *SAMPLE_ROWS)), SAMPLE_CELLS // columns
+    )
 
 
 def evenly(n: int, size: int) -> Indices:

@@ -13,16 +13,11 @@ import pandas as pd
 from robustviz.audit.layout import MIN_CELLS, Layout
 from robustviz.audit.model import Model, fit_model
 from robustviz.audit.population import Population
-from robustviz.audit.sampling import evenly, without_copies
+from robustviz.audit.sampling import evenly, sample_size, without_copies
 from robustviz.audit.table import Measurements
 from robustviz.records import Indices, Matrix, Vector
 from robustviz.tables import TableError
 
-# The sample has this many rows for each column, within these bounds. More rows find fainter
-# groups and measure tails better, and the fit's time grows with them.
-SAMPLE_ROWS_PER_COLUMN, SAMPLE_ROWS = 100, (2000, 5000)
-# A very wide table's sample is cut to this many cells.
-SAMPLE_CELLS = 5_000_000
 # The fences need a quantile far out in the tail, so they are set on a larger sample.
 SETTLING_ROWS, SETTLING_CELLS = 16_000, 200_000
 # A category is scanned by itself from this many rows; smaller ones are judged by the whole table.
@@ -99,7 +94,7 @@ def _fit(
 ) -> tuple[Model, Indices]:
     """In the order of their fingerprints, any evenly spaced rows are a stratified sample."""
     d, order = len(layout.profiles), np.argsort(fingerprints)
-    size = min(int(np.clip(SAMPLE_ROWS_PER_COLUMN * d, *SAMPLE_ROWS)), SAMPLE_CELLS // d)
+    size = sample_size(d)
     records = rows = rows[order]
     if not layout.ruler.repeats_are_chance(len(rows)):
         records = rows[without_copies(fingerprints[order])]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robustviz.audit.features import FEW_LEVELS, Components, Outline, Unskew
+from robustviz.audit.features import Components, Unskew
 from robustviz.audit.gaussian import fill_gaps, rows_to_fit
+from robustviz.audit.outline import FEW_LEVELS, Outline
 from robustviz.filtering.groups import GroupRule
 from robustviz.filtering.loop import run_filter
 from robustviz.moments import Rows

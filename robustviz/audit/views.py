@@ -6,13 +6,12 @@ import numpy as np
 
 from robustviz.audit.features import Components
 from robustviz.audit.gaussian import Gaussian, fill_gaps
-from robustviz.audit.sampling import evenly
+from robustviz.audit.sampling import sample_size
 from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
-from robustviz.moments import eigenpairs
+from robustviz.moments import eigenpairs, subsample
 from robustviz.records import Indices, Mask, Matrix, Trace, Vector
 
-FITTED_ROWS = 5000
 # An axis is named by at most this many columns, each at least this strong beside the first.
 NAMED_COLUMNS, NAMED_WEIGHT = 2, 0.5
 
@@ -61,7 +60,7 @@ def revealing_view(table: Measurements, outliers: Mask, groups: list[Indices]) -
     pulls = np.zeros((len(basis.fit.centre),) * 2)
     for rows in [np.flatnonzero(outliers), *groups]:
         if len(rows):
-            white = basis.white(table.take(rows[evenly(len(rows), FITTED_ROWS)]))
+            white = basis.white(_some(table, rows))
             if not outliers[rows[0]]:
                 white = white.mean(axis=0, keepdims=True)
             # Directions only: else the one wildest row would choose the picture.
@@ -81,12 +80,16 @@ def revealing_view(table: Measurements, outliers: Mask, groups: list[Indices]) -
     return View(points, (names[0], names[1]), weights)
 
 
+def _some(table: Measurements, rows: Indices) -> Matrix:
+    return table.take(rows[subsample(len(rows), sample_size(len(table.names)))])
+
+
 class _Basis:
     """Whitens rows by a plain fit of some of them; by components if the table is wide."""
 
     def __init__(self, table: Measurements, rows: Indices) -> None:
         self.ruler = table.ruler
-        sample = self.ruler.standardise(table.take(rows[evenly(len(rows), FITTED_ROWS)]))
+        sample = self.ruler.standardise(_some(table, rows))
         self.components = Components.fit(sample) if Components.are_needed(*sample.shape) else None
         sample = self.components(sample) if self.components else sample
         # The small ridge keeps a broken identity from flattening everything else in a picture.
@@ -116,9 +119,8 @@ def _axis_name(names: list[str], weights: Vector, place: int) -> str:
 
 
 def distances(table: Measurements, findings: Findings, sensitivity: float) -> Distances:
-    everything = np.arange(len(table))
-    basis, classical = _Basis(table, everything), np.empty(len(table))
-    for at, values in table.in_blocks(everything):
+    basis, classical = _Basis(table, np.arange(len(table))), np.empty(len(table))
+    for at, values in table.in_blocks():
         classical[at] = np.linalg.norm(basis.white(values), axis=1)
     # The two kinds of distance are put on one scale by their medians.
     scale = np.median(classical) / max(float(np.median(findings.excess)), 1e-3)
