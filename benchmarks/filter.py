@@ -1,13 +1,12 @@
-"""The filters' error beside the clean rows' mean, and their time beside one `np.cov`.
+"""The filters' error beside the clean rows', and their time beside one `np.cov`."""
 
-Run with `python -m benchmarks.filter`.
-"""
-
+from collections.abc import Iterator
 from dataclasses import replace
-from time import perf_counter
+from functools import partial
 
 import numpy as np
 
+from benchmarks.measure import peak_mb, print_table, timed
 from robustviz import Scenario, make_estimator
 from robustviz.metrics import location_error
 
@@ -32,32 +31,29 @@ CASES = {
     "Row 1 at 20,000 × 2,000": replace(ROW_1, n=20_000, d=2000),
 }
 SEEDS = range(1000, 1005)
+HEADER = ["Case", "Mean", "`filter`", "Clean rows' mean", "Seconds", "× `np.cov`", "Peak MB"]
 
 
 def measure(scenario: Scenario) -> tuple[float, ...]:
-    """The errors of the mean, the filter and the oracle; the seconds of the filter and np.cov."""
+    """The errors of the mean, the filter and the oracle; its seconds, np.cov's, and its memory."""
     sample = scenario.sample()
-    began = perf_counter()
-    estimate = make_estimator("filter").fit(sample.data).location_
-    filtered = perf_counter()
-    np.cov(sample.data.T)
-    seconds = filtered - began, perf_counter() - filtered
-    estimates = sample.data.mean(axis=0), estimate, sample.clean.mean(axis=0)
-    return *(location_error(each, sample.location) for each in estimates), *seconds
+    fit = partial(make_estimator("filter").fit, sample.data)
+    repeats = 5 if sample.data.size <= 10_000_000 else 1
+    fitted, seconds = timed(fit, repeats)
+    floor = timed(partial(np.cov, sample.data.T), repeats)[1]
+    estimates = sample.data.mean(axis=0), fitted.location_, sample.clean.mean(axis=0)
+    errors = (location_error(each, sample.location) for each in estimates)
+    return *errors, seconds, seconds / floor, peak_mb(fit)
+
+
+def rows() -> Iterator[list[object]]:
+    for name, scenario in CASES.items():
+        runs = np.array([measure(replace(scenario, seed=seed)) for seed in SEEDS])
+        yield [name, *runs[:, :3].mean(axis=0), *np.median(runs[:, 3:], axis=0)]
 
 
 def main() -> None:
-    measure(ROW_1)  # keeps imports out of the times
-    print("| Case | Mean | `filter` | Clean rows' mean | Seconds | × `np.cov` |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name, scenario in CASES.items():
-        runs = np.array([measure(replace(scenario, seed=seed)) for seed in SEEDS])
-        mean, filtered, oracle = runs[:, :3].mean(axis=0)
-        seconds, floor = np.median(runs[:, 3:], axis=0)
-        print(
-            f"| {name} | {mean:.2f} | {filtered:.3f} | {oracle:.3f} "
-            f"| {seconds:.3f} | {seconds / floor:.1f} |"
-        )
+    print_table("`filter`: mean error and median time of five seeds", HEADER, rows())
 
 
 if __name__ == "__main__":

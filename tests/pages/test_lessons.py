@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -22,14 +23,24 @@ settings = { d = 3 }
 """
 
 
+def strings_in(value):
+    """The texts of a chart without their tags, however deep in JSON they lie."""
+    if isinstance(value, str) and value.startswith('{"'):
+        value = json.loads(value)
+    if isinstance(value, str):
+        yield re.sub(r"<[^>]*>", " ", value)
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(each)
+
+
 def words_on(page):
     """Everything that the page says, in order, with the text inside its charts."""
     for element in page.main:
         if element.type == "metric":
             yield f"{element.label} {element.value}"
         elif element.type == "bidi_component":
-            text = element.proto.json.encode().decode("unicode_escape")
-            yield re.sub(r"<[^>]*>", " ", text)
+            yield from strings_in(element.proto.json)
         elif isinstance(getattr(element, "value", None), str):
             yield element.value
 
