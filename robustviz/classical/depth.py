@@ -12,7 +12,7 @@ import numpy as np
 from robustviz.classical.elliptical import Ellipsoid, nearest_semidefinite, squared_radius_quantile
 from robustviz.classical.frame import unit_rows
 from robustviz.classical.planar_depth import planar_median
-from robustviz.moments import subsample
+from robustviz.moments import blocks, subsample
 from robustviz.records import Matrix, Vector
 
 # Random directions: this many for each unknown, but at least the minimum. More is nearer the true
@@ -22,6 +22,9 @@ DIRECTIONS_PER_UNKNOWN, MIN_DIRECTIONS = 8, 500
 ROW_DIRECTIONS, END_SHARE, TURNS = 30, 0.1, 3
 # Order statistics kept along each direction, which sets the resolution of a depth.
 QUANTILES = 1000
+# Cells stop here, so that their squares are finite in single precision.
+SINGLE_REACH = 1e15
+# Reweightings of the fit: more come nearer the deepest candidate, and take longer.
 ITERATIONS = 60
 # Under this depth a candidate is still fitted to the middle third, which far rows cannot reach
 # before the estimator's own breakdown point.
@@ -82,8 +85,10 @@ def _quantiles(rows: Matrix, directions: Matrix, value: Callable[[Matrix], Matri
     """For each direction, evenly spaced order statistics of the rows' values."""
     n, size = len(rows), min(len(rows), QUANTILES)
     ranks = ((np.arange(size) + 0.5) * n / size).astype(int)
-    batches = np.array_split(directions, -(-len(directions) // 64))
-    return np.vstack([np.sort(value(batch @ rows.T))[:, ranks] for batch in batches])
+    # Single precision sorts twice as fast, and is far finer than the quantiles.
+    columns = rows.T.clip(-SINGLE_REACH, SINGLE_REACH).astype(np.float32)
+    batches = (directions[batch].astype(np.float32) for batch in blocks(len(directions), n, 16))
+    return np.vstack([np.sort(value(batch @ columns))[:, ranks] for batch in batches], dtype=float)
 
 
 def _deepest(features: Matrix, quantiles: Matrix, start: Vector) -> Vector:

@@ -1,7 +1,6 @@
 """A scatter matrix from Kendall's τ and the columns' MADs."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from robustviz.classical.elliptical import nearest_semidefinite, squared_radius_quantile
 from robustviz.classical.medians import typical_size
@@ -22,16 +21,13 @@ def kendall_tau(data: Matrix, rng: np.random.RandomState) -> Matrix:
     """
     n, d = data.shape
     partners = min(max(MIN_PARTNERS, MIN_PAIRS // n), n // 2)
-    exact = np.float32 if n < 2**24 else np.float64
-    ranks = rankdata(data.T, "dense", axis=1).T[rng.permutation(n)].astype(exact, order="C")
-    circle = np.vstack([ranks, ranks[:partners]])
+    circle = data[np.resize(rng.permutation(n), n + partners)]
     agreement = np.zeros((d, d))
-    for gap in range(1, partners + 1):
-        count = gap if 2 * gap == n else n  # opposite rows would otherwise meet twice
-        first, second = circle[:count], circle[gap : gap + count]
-        for block in blocks(count, d):
-            signs = first[block] - second[block]
-            signs.clip(-1, 1, out=signs)
+    for block in blocks(n, d, least=4 * d):
+        for gap in range(1, partners + 1):
+            count = gap if 2 * gap == n else n  # opposite rows would otherwise meet twice
+            first, second = circle[:count][block], circle[gap : gap + count][block]
+            signs = np.subtract(first > second, first < second, dtype=np.int8).astype(np.float32)
             agreement += signs.T @ signs
     untied = np.sqrt(np.maximum(np.diag(agreement), 1))
     return agreement / np.outer(untied, untied)

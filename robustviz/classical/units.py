@@ -27,14 +27,17 @@ def minority_units(data: Matrix, share: float) -> Vector:
     A MAD might span several clusters, so each column gives the narrowest window that holds half
     of the share. Where clusters overlap, that narrows by up to 1/share.
     """
-    ordered = np.sort(data[subsample(len(data))], axis=0)
-    held = max(int(share * len(ordered) / 2), 1)
-    windows = ordered[held:] - ordered[:-held]
-    widths = np.where(windows > 0, windows, np.inf).min(axis=0)  # ties have no width
-    widths[np.isinf(widths)] = 0
+    some = data[subsample(len(data))]
+    held = max(int(share * len(some) / 2), 1)
+    widths = np.array([_narrowest(np.unique(column), held) for column in some.T])
     if _plainly_unequal(widths, held, PLAINLY_UNEQUAL / share):
         return _filled(widths)
     return np.full(len(widths), widths.max() or 1.0)
+
+
+def _narrowest(distinct: Vector, held: int) -> float:
+    """Ties count once, since a point mass says nothing of a unit."""
+    return float((distinct[held:] - distinct[:-held]).min()) if len(distinct) > held else 0.0
 
 
 def _mads(rows: Matrix) -> Vector:

@@ -52,9 +52,7 @@ def too_few_rows(n: int, d: int) -> str | None:
     return "needs more rows than columns" if n <= d else None
 
 
-def too_wide(
-    d: int, limit: int = MAX_MATRIX_COLUMNS, cause: str = "d × d matrices"
-) -> str | None:
+def too_wide(d: int, limit: int = MAX_MATRIX_COLUMNS, cause: str = "d × d matrices") -> str | None:
     return f"is too slow beyond {limit:,} columns, because of {cause}" if d > limit else None
 
 

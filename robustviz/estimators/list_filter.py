@@ -61,7 +61,8 @@ ENTRIES = (
         cost="O(nd²) a step, in up to 4/α² branches",
         reference="Diakonikolas, Kane and Kongsgaard 2020",
         departures="Its constants are smaller than the proof needs. Merges near candidates. "
-        "Without σ, it runs at each scale that a share α of the rows suggests.",
+        "Without σ, it runs at each scale that a share α of the rows suggests, and "
+        "scales columns whose spreads plainly differ.",
         needs=("alpha",),
         replays=True,
     ),

@@ -65,9 +65,9 @@ ENTRIES = (
         estimates="scatter",
         assumes=ELLIPTICAL,
         guarantee="Breakdown point near 1/2, but a tight cluster gives an error that grows with d.",
-        cost="O(nd²) a step, from hundreds of starts",
+        cost="O(nd²) a step, from 30 to 500 starts",
         reference="Rousseeuw and Van Driessen 1999; scikit-learn's FastMCD",
-        departures="Beyond 2,000 rows (or 15 a column) the search sees a subsample, and "
-        "concentration steps on all rows follow. Refits on the rows inside the 97.5% ellipsoid.",
+        departures="FastMCD sees 500 rows, or 15 a column, and competes with one start about the "
+        "median. Concentration steps on all rows follow. Refits on the rows inside the 97.5% ellipsoid.",
     ),
 )

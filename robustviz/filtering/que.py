@@ -86,7 +86,8 @@ def krylov_spectrum(rows: Rows) -> Spectrum:
     block = np.random.default_rng(0).standard_normal((d, KRYLOV_WIDTH))
     basis, images = np.empty((d, 0)), []
     for depth in range(1, KRYLOV_DEPTH + 1):
-        block = np.linalg.qr(np.hstack([basis, block])).Q[:, basis.shape[1] :]
+        for _ in range(2):  # once is not enough for a block that the basis nearly holds
+            block = np.linalg.qr(block - basis @ (basis.T @ block)).Q
         basis = np.hstack([basis, block])
         images.append(scaled @ block)
         if depth < KRYLOV_DEPTH:
