@@ -2,10 +2,14 @@ import re
 
 from playwright.sync_api import expect
 
+PLOT = ".nsewdrag[data-subplot=xy]"
+
 
 def board_point(page, x, y):
     """The screen position of a point of the board, which spans −5..13 by −6..6."""
-    box = page.locator(".nsewdrag[data-subplot=xy]").bounding_box()
+    expect(page.locator(PLOT)).to_be_visible()
+    # Plotly replaces this element on each redraw, so it is found and measured in one go.
+    box = page.evaluate("(plot) => document.querySelector(plot).getBoundingClientRect()", PLOT)
     return box["x"] + box["width"] * (x + 5) / 18, box["y"] + box["height"] * (6 - y) / 12
 
 
