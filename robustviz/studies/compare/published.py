@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from robustviz.contamination import Scenario
-from robustviz.studies.compare.summary import Summary, repeated
-from robustviz.studies.compare.trials import Measure, Trial
+from robustviz.studies.compare.summary import Summary, repeated, summarise
+from robustviz.studies.compare.trials import Measure, Outcomes, Trial
 
 TABLES = tomllib.loads(Path(__file__).with_name("published.toml").read_text(encoding="utf-8"))
 PUBLISHED_REPEATS = 10
@@ -17,7 +17,8 @@ PUBLISHED_REPEATS = 10
 OFFSET = 10.0
 # A quick run divides the rows and the columns by these, and keeps the outliers' distance.
 QUICK_ROWS, QUICK_COLUMNS = 25, 10
-# Two means differ if they are more than this many standard errors apart.
+# Two means differ if their logarithms are more than this many standard errors apart. On the plain
+# scale one wild repeat would let any mean agree.
 STANDARD_ERRORS = 2
 
 
@@ -51,8 +52,9 @@ class Cell:
             return ""
         mean, sd = self.published
         # A single repeat has no deviation of its own, so it borrows the slide's.
-        variance = sd**2 / PUBLISHED_REPEATS + (ours.sd or sd) ** 2 / len(ours.errors)
-        if abs(ours.mean - mean) <= STANDARD_ERRORS * math.sqrt(variance):
+        our_share = sd / mean if ours.sd is None else ours.sd / ours.mean
+        variance = (sd / mean) ** 2 / PUBLISHED_REPEATS + our_share**2 / len(ours.errors)
+        if abs(math.log(ours.mean / mean)) <= STANDARD_ERRORS * math.sqrt(variance):
             return "agrees"
         return "lower" if ours.mean < mean else "higher"
 
@@ -69,6 +71,15 @@ def cells_of(table: str, recipe: str = "fast") -> Iterator[Cell]:
                 published = Published(*figures[place]) if figures.get(place) else None
                 measure = column.get("measure", "location")
                 yield Cell(table, number, column["label"], trial, measure, published)
+
+
+def summaries_of(table: str, recipe: str, outcomes: Outcomes) -> dict[Cell, Summary]:
+    """Each cell over as many seeds as there are outcomes for."""
+    repeats = 1 + max((trial.scenario.seed for trial in outcomes), default=0)
+    return {
+        cell: summarise(repeated(cell.trial, repeats), outcomes, cell.measure)
+        for cell in cells_of(table, recipe)
+    }
 
 
 def trials_of(cells: Iterable[Cell], repeats: int) -> list[Trial]:

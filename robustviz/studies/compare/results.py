@@ -68,8 +68,9 @@ def read_results(path: Path) -> dict[Trial, tuple[Outcome, Origin]]:
     try:
         with path.open(encoding="utf-8", newline="") as file:
             lines = csv.DictReader(file, strict=True)
-            if lines.fieldnames and not set(_NUMBERS) <= set(lines.fieldnames) <= set(COLUMNS):
-                raise ValueError("its columns are not theirs")
+            columns = COLUMNS if lines.fieldnames is None else lines.fieldnames  # an empty file
+            if not set(_NUMBERS) <= set(columns) <= set(COLUMNS):
+                raise ValueError("it has other columns")
             return dict(map(_parsed, lines))
     except FileNotFoundError:
         return {}

@@ -91,6 +91,15 @@ def gives(estimator: str, measure: Measure) -> bool:
     return measure == "location" or estimand_of(estimator) not in ("location", "list")
 
 
+def check_choice(estimators: Iterable[str], measure: str, repeats: int) -> None:
+    for name in estimators:
+        make_estimator(name)  # its error lists the names
+    if measure not in MEASURES:
+        raise ValueError(f"measure must be one of {', '.join(MEASURES)}: got {measure!r}")
+    if repeats < 1:
+        raise ValueError(f"repeats must be at least 1: got {repeats!r}")
+
+
 def _told(scenario: Scenario, estimator: str) -> dict[str, Any]:
     entry, dof = CATALOGUE[estimator], LAWS[scenario.law].make(scenario.dof)
     shares = {"eps": max(scenario.eps, LEAST_TOLD_EPS), "alpha": 1 - scenario.eps}
