@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robustviz.audit.gaussian import Gaussian
-from robustviz.audit.outline import Outline
+from robustviz.audit.model import Model
 from robustviz.audit.population import Population
 from robustviz.records import Mask, Matrix, Vector
 
@@ -30,14 +30,27 @@ class Blame(NamedTuple):
     """The range that the row's innocent cells suggest for a guilty one."""
     partners: Mask
     """Where every cell is ordinary by itself: the cells that the worst one disagrees with."""
-    is_alone: bool
-    """Whether the ranges are the columns' own, for lack of rows to predict one from the others."""
+    is_alone: Mask
+    """For each row, whether the ranges are the columns' own, for lack of rows to predict one from the others."""
 
 
-def blame(population: Population, rows: Matrix, fingerprints: Vector | None) -> Blame:
+def blame(model: Model, home: int, rows: Matrix) -> Blame:
+    """Blame the fewest cells. A wrong cell can carry a row over to another population."""
+    prints = model.fingerprints(rows)
+    best = _blame_within(model.populations[home], rows, prints)
+    for other in model.real_populations:
+        if other != home:
+            there = _blame_within(model.populations[other], rows, prints)
+            is_simpler = there.guilt.max(axis=1) < best.guilt.max(axis=1)
+            for own, theirs in zip(best, there, strict=True):
+                own[is_simpler] = theirs[is_simpler]
+    return best
+
+
+def _blame_within(population: Population, rows: Matrix, fingerprints: Vector | None) -> Blame:
     rows = population.aligned(rows)
     cell_test, row_test = population.cell_test, population.row_test
-    outline = Outline.of(population.sample)
+    outline = population.outline
     lowest, highest = outline.quantiles(ORDINARY)
     is_ordinary = ~((rows < lowest) | (rows > highest))
 
@@ -74,7 +87,9 @@ def blame(population: Population, rows: Matrix, fingerprints: Vector | None) -> 
     partners = (rivals >= TIE * rivals.max(axis=1, keepdims=True)) & (rivals > RANGE_WIDTH)
     partners &= (is_combination & ((guilt > 0).sum(axis=1) == 1))[:, None] & is_ordinary
     offset = 0 if population.offset is None else population.offset
-    return Blame(guilt, low + offset, high + offset, partners, cell_test.fit is None)
+    return Blame(
+        guilt, low + offset, high + offset, partners, np.full(len(rows), cell_test.fit is None)
+    )
 
 
 def _worst_alone(residuals: Matrix) -> Matrix:

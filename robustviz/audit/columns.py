@@ -99,11 +99,16 @@ def why_not_numbers(column: pd.Series, insist: bool) -> str | None:
     return None
 
 
+def is_whole(ordered: Vector) -> bool:
+    """Whether a glance shows only whole numbers, none longer than an ID can be."""
+    glance = ordered[:: max(1, len(ordered) // 200)]
+    return bool((glance == glance.round()).all() and max(-ordered[0], ordered[-1]) <= 1e20)
+
+
 def why_not_measurement(name: str, ordered: Vector) -> str | None:
     """Why a column of numbers is a label, judged on its sorted values: row order says nothing."""
     n = len(ordered)
-    glance = ordered[:: max(1, n // 200)]
-    if (glance != glance.round()).any() or max(-ordered[0], ordered[-1]) > 1e20:
+    if not is_whole(ordered):
         return None
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     if words and {words[0], words[-1]} & ID_WORDS:

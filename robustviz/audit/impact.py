@@ -22,59 +22,75 @@ class Impact:
     """One row a column: mean_with, mean_without, sd_with, sd_without."""
     correlation_with: pd.DataFrame
     correlation_without: pd.DataFrame
-    """Of at most 200 columns: in a wider table, those whose spread changes most."""
+    """Of at most 200 columns: in a wider table, those where outliers lie furthest out."""
     headline: str
     """One sentence on the largest change."""
 
 
 def impact(table: Measurements, is_outlier: Mask) -> Impact:
-    sides = np.arange(len(table)), np.flatnonzero(~is_outlier)
+    farthest = np.zeros(len(table.names))
+    for _, values in table.in_blocks(np.flatnonzero(is_outlier)):
+        farthest = np.fmax(farthest, np.fmax.reduce(np.abs(table.ruler.standardise(values))))
+    paired = np.sort(np.argsort(-farthest, kind="stable")[:JOINT_COLUMNS])
+    names = [table.names[j] for j in paired]
+
+    sums, sides = _Sums(table.ruler.centre, paired), []
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        (mean_with, sd_with), (mean, sd) = (
-            np.array([_mean_and_sd(column.cells[rows]) for column in table.numbers]).T
-            for rows in sides
-        )
-        changed = np.sort(np.argsort(-np.abs(np.log(sd_with / sd)))[:JOINT_COLUMNS])
-        names = [table.names[j] for j in changed]
-        tied_with = _correlations(table, sides[0], changed, mean_with, sd_with)
-        tied = _correlations(table, sides[1], changed, mean, sd)
+        for is_added in (~is_outlier, is_outlier):
+            for _, values in table.in_blocks(np.flatnonzero(is_added)):
+                sums.add(values)
+            sides.append((*sums.mean_and_sd(), pd.DataFrame(sums.correlations(), names, names)))
+    (mean, sd, tied), (mean_with, sd_with, tied_with) = sides
     summary = pd.DataFrame(
         {"mean_with": mean_with, "mean_without": mean, "sd_with": sd_with, "sd_without": sd},
         table.names,
     )
-    before, after = pd.DataFrame(tied_with, names, names), pd.DataFrame(tied, names, names)
     headline = "There are no outliers to leave out."
     if is_outlier.any():
-        headline = _headline(summary, before, after)
-    return Impact(summary, before, after, headline)
+        headline = _headline(summary, tied_with, tied)
+    return Impact(summary, tied_with, tied, headline)
 
 
-def _mean_and_sd(cells: Vector) -> tuple[float, float]:
-    if len(cells := cells[~np.isnan(cells)]) < 2:
-        return np.nan, np.nan
-    # Dividing by the largest value keeps the square of 1e308 finite.
-    unit = np.abs(cells).max() or 1
-    cells /= unit
-    return unit * cells.mean(), unit * cells.std(ddof=1)
+class _Sums:
+    """Running moments, in a unit that grows with the largest value: 1e308 has no finite square."""
 
+    def __init__(self, centre: Vector, paired: Indices) -> None:
+        self.centre, self.paired = centre, paired
+        self.unit = np.maximum(np.abs(centre), np.finfo(float).smallest_subnormal)
+        self.alone = np.zeros((3, len(centre)))
+        """Each column's count, sum and sum of squares."""
+        self.pairs = np.zeros((4, len(paired), len(paired)))
+        """The same over the rows that also have a second column, and the sum of products."""
 
-def _correlations(
-    table: Measurements, rows: Indices, columns: Indices, mean: Vector, sd: Vector
-) -> Matrix:
-    """Each pair of these columns over the rows that have both."""
-    counts, sums, squares, products = np.zeros((4, len(columns), len(columns)))
-    for _, values in table.in_blocks(rows):
-        scaled = values[:, columns] / sd[columns] - mean[columns] / sd[columns]
-        if (is_gap := ~np.isfinite(scaled)).any():
+    def add(self, values: Matrix) -> None:
+        unit = np.fmax(self.unit, np.fmax.reduce(np.abs(values)))
+        shrink, self.unit = self.unit / unit, unit
+        self.alone[1:] *= [shrink, shrink**2]
+        own = shrink[self.paired, None]
+        self.pairs[1:] *= np.broadcast_arrays(own, own**2, own * own.T)
+
+        scaled, present = values / unit, np.ones((len(values), 1))
+        scaled -= self.centre / unit
+        if (is_gap := np.isnan(scaled)).any():
             scaled[is_gap], present = 0, (~is_gap).astype(float)
-        else:
-            present = np.ones((len(scaled), 1))
-        counts += present.T @ present
-        sums += scaled.T @ present
-        squares += np.square(scaled).T @ present
-        products += scaled.T @ scaled
-    spread = np.sqrt(np.maximum(squares - sums**2 / counts, 0))
-    return ((products - sums * sums.T / counts) / spread / spread.T).clip(-1, 1)
+        squares = np.square(scaled)
+        self.alone += np.broadcast_arrays(present.sum(0), scaled.sum(0), squares.sum(0))
+        if len(self.paired) < len(unit):
+            scaled, squares = scaled[:, self.paired], squares[:, self.paired]
+            present = present[:, self.paired] if is_gap.any() else present
+        self.pairs += np.broadcast_arrays(
+            present.T @ present, scaled.T @ present, squares.T @ present, scaled.T @ scaled
+        )
+
+    def mean_and_sd(self) -> tuple[Vector, Vector]:
+        counts, sums, squares = self.alone
+        variance = np.maximum(squares - sums**2 / counts, 0) / (counts - 1)
+        return self.unit * (self.centre / self.unit + sums / counts), self.unit * np.sqrt(variance)
+
+    def correlations(self) -> Matrix:
+        counts, sums, squares, products = self.pairs
+        spread = np.sqrt(np.maximum(squares - sums**2 / counts, 0))
+        return ((products - sums * sums.T / counts) / spread / spread.T).clip(-1, 1)
 
 
 def _headline(summary: pd.DataFrame, pairs_with: pd.DataFrame, pairs: pd.DataFrame) -> str:

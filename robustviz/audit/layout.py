@@ -30,6 +30,7 @@ class Profile:
     conventions: frozenset[Fault]
     """The faults that are too common to make their rows outliers."""
     sum: Sum | None
+    is_whole: bool
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _profile(name: str, column: pd.Series, insist: bool) -> Profile | str:
         return why
     most = max(CONVENTION_CELLS, CONVENTION_SHARE * len(column))
     conventions = frozenset(fault for fault, count in counts.items() if count > most)
-    return Profile(Scale.of(ordered), tuple(codes), conventions, total)
+    return Profile(Scale.of(ordered), tuple(codes), conventions, total, kinds.is_whole(ordered))
 
 
 def _nothing_to_scan(left_out: dict[str, str]) -> str:

@@ -43,6 +43,11 @@ class Model:
     is_small: bool
     """Whether the sample was the whole table, so that each row pulled on its own fit."""
 
+    @property
+    def real_populations(self) -> list[int]:
+        """The main body and the groups, but no clump."""
+        return [home for home, is_group in enumerate(self.is_group) if is_group or not home]
+
     def judge(self, values: Matrix) -> Judgement:
         """Place and test rows given in the table's own units, with NaN for gaps."""
         rows = self.ruler.standardise(values)
@@ -54,9 +59,10 @@ class Model:
             at = np.flatnonzero(homes == home)
             excess[at] = self._excess(home, rows, prints, at)
         # The cuts are flat and the populations are not: an odd row may belong across one.
-        is_real = np.array([True, *self.is_group[1:]])
-        for other in np.flatnonzero(is_real).tolist():
-            at = np.flatnonzero((excess > 1) & (homes != other) & is_real[homes])
+        odd = np.flatnonzero(excess > 1)
+        odd = odd[np.isin(homes[odd], self.real_populations)]
+        for other in self.real_populations:
+            at = odd[(excess[odd] > 1) & (homes[odd] != other)]
             there = self._excess(other, rows, prints, at)
             fits = there < AT_HOME
             homes[at[fits]], excess[at[fits]] = other, there[fits]

@@ -1,6 +1,7 @@
 """What is ordinary for one population: its row test and its cell test."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -39,9 +40,13 @@ class Population:
             near = row_test.excess(rows, census.fingerprints) <= 1
         return cls(row_test, fit_cell_test(rows, outline, near, census), rows)
 
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline.of(self.sample)
+
     def moved_to(self, members: Matrix) -> "Population":
         """This fit, centred on a few other rows and widened if they are more spread out."""
-        moved = replace(self, offset=Outline.of(members).medians - Outline.of(self.sample).medians)
+        moved = replace(self, offset=Outline.of(members).medians - self.outline.medians)
         typical = np.median(moved.excess(members, None))
         return replace(moved, slack=max(1.0, TYPICAL_ROOM * typical))
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 def exact(value: float) -> str:
     """A cell's value, without the noise of binary fractions."""
-    return f"{value:.12g}" if abs(value) < 1 else f"{value:.{max(8, len(f'{value:.0f}'[:15]))}g}"
+    return f"{value:.0f}" if 1e8 <= abs(value) < 1e15 else f"{value:.8g}"
 
 
 def rounded(value: float, width: float) -> str:
     """A value with the digits that matter where values differ by `width`."""
+    value, width = float(value), float(width)  # Python's floats overflow without a warning
     if not (math.isfinite(width) and width > 1e-12 * abs(value) and math.isfinite(value)):
         return f"{value:.6g}"
     decimals = 1 - math.floor(math.log10(width))
@@ -18,11 +19,17 @@ def rounded(value: float, width: float) -> str:
     return f"{value:.{max(decimals, 0)}f}" if -9 < decimals < 7 else f"{value:.8g}"
 
 
-def span(low: float, high: float) -> str:
-    """A range, as in 158–176."""
+def span(low: float, high: float, is_whole: bool = False) -> str:
+    """A range, as in 158–176; without decimals for a column that has none."""
+    low, high = float(low), float(high)
     if high - low <= 1e-3 * max(abs(low), abs(high)) and f"{low:.4g}" == f"{high:.4g}":
-        return f"about {(low + high) / 2:.4g}" if abs(low) < 1e4 else f"about {low:.0f}"
-    first, last = rounded(low, high - low), rounded(high, high - low)
+        return (
+            f"about {low / 2 + high / 2:.4g}" if not 1e4 <= abs(low) < 1e12 else f"about {low:.0f}"
+        )
+    width = max(high - low, 10 * is_whole)
+    first, last = rounded(low, width), rounded(high, width)
+    if first == last:
+        return f"about {first}"
     return f"{first} to {last}" if "-" in first + last else f"{first}–{last}"
 
 
