@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from robustviz.contamination import Scenario as Scenario
     from robustviz.estimators.catalogue import list_estimators as list_estimators
     from robustviz.estimators.catalogue import make_estimator as make_estimator
+    from robustviz.estimators.pca import RobustPCA as RobustPCA
+    from robustviz.estimators.sever import Sever as Sever
+    from robustviz.estimators.signatures import spectral_signatures as spectral_signatures
     from robustviz.tables import TableError as TableError
     from robustviz.tables import read_table as read_table
 
@@ -19,6 +22,9 @@ _HOMES = {
     "Scenario": "contamination",
     "list_estimators": "estimators.catalogue",
     "make_estimator": "estimators.catalogue",
+    "RobustPCA": "estimators.pca",
+    "Sever": "estimators.sever",
+    "spectral_signatures": "estimators.signatures",
     "TableError": "tables",
     "read_table": "tables",
 }

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from robustviz.estimators.base import Seed
 from robustviz.filtering.apart import filter_apart
 from robustviz.filtering.principal import principal_axes
-from robustviz.records import Matrix
+from robustviz.records import Matrix, Trace, Vector
 
 
 class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -24,6 +24,10 @@ class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     After `fit`: `components_` (n_components, d), `explained_variance_`,
     `explained_variance_ratio_`, `mean_` (also `location_`), `support_` (rows kept) and `trace_`.
     """
+
+    components_: Matrix
+    mean_: Vector
+    trace_: Trace
 
     def __init__(
         self, n_components: int = 2, max_removed: float = 0.3, random_state: Seed = None

@@ -65,7 +65,7 @@ class ApartRule:
             NULL_EIGENVALUE * variances[0],
             self.resolution**2,
         )
-        d = max(np.count_nonzero(variances > floor), 1)
+        d = max(int((variances > floor).sum()), 1)
         variances, axes = variances[:d], axes[:, :d]
         whiten, centred = axes / np.sqrt(variances), kept - mean
         white = centred @ whiten
@@ -75,7 +75,7 @@ class ApartRule:
         splits = []
         for unit in _directions(white, self.n_components).T:
             score = Projection(mean, whiten @ unit, label)
-            splits.append(best_split(score, white @ unit, d, blur @ score.axis**2))
+            splits.append(best_split(score, white @ unit, d, float(blur @ score.axis**2)))
         radius = Distance(mean, whiten, "Mahalanobis distance")
         radii = np.linalg.norm(white, axis=1)
         return [*splits, best_split(radius, radii, d, (blur @ whiten**2).mean())]

@@ -33,6 +33,13 @@ class Chosen:
         return (~self.marked).astype(float)
 
 
+def highest(scores: Vector, count: int) -> Mask:
+    """The rows with the `count` highest scores."""
+    marked = np.zeros(len(scores), bool)
+    marked[np.argsort(-scores, kind="stable")[:count]] = True
+    return marked
+
+
 def worst_rows(scores: Vector, count: int, groups: Indices, allowance: Indices) -> Mask:
     """The `count` highest positive scores, with at most `allowance[g]` of them from group g."""
     order = np.argsort(-scores, kind="stable")

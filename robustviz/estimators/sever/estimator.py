@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from robustviz.estimators.base import Seed, checked_eps
 from robustviz.estimators.sever.review import Fit, review
-from robustviz.estimators.sever.rounds import BUDGET, Problem, run_rounds
-from robustviz.records import Matrix, Vector
+from robustviz.estimators.sever.rounds import BUDGET, ROUNDS, Problem, run_rounds
+from robustviz.records import Mask, Matrix, Trace, Vector
 
 
 class Sever(MetaEstimatorMixin, BaseEstimator):
@@ -32,11 +32,15 @@ class Sever(MetaEstimatorMixin, BaseEstimator):
     fitted to), `trace_` (the rounds) and `round_estimators_` (the model at each step of the trace).
     """
 
+    estimator_: Any
+    support_: Mask
+    trace_: Trace
+
     def __init__(
         self,
         estimator: Any,
         eps: float = 0.05,
-        n_rounds: int = 4,
+        n_rounds: int = ROUNDS,
         review: bool = True,
         random_state: Seed = None,
     ) -> None:

@@ -1,4 +1,4 @@
-"""The rows' loss gradients at a linear model, which are never formed: the features may be sparse."""
+"""The rows' loss gradients at a linear model. They are never formed: features may be sparse."""
 
 from dataclasses import dataclass
 from typing import Any, Self

@@ -16,6 +16,7 @@ from robustviz.records import Algorithm, Indices, Mask, Trace, Vector
 
 # All rounds together remove this many times ε of the rows, since good rows go with the bad.
 BUDGET = 2.0
+ROUNDS = 4
 
 # Scores the rows of one class from their gradients, their losses and the mask of those kept.
 Scorer = Callable[[Gradients, Vector, Mask], Vector]

@@ -1,0 +1,1 @@
+"""Poisoned training data: attacks, SEVER beside its baselines, and robust gradient descent."""
