@@ -2,7 +2,7 @@ import streamlit as st
 
 from robustviz.tables import TableError
 from robustviz.ui import address
-from robustviz.ui.analyst.controls import analyse
+from robustviz.ui.analyst.controls import analyse, choose_sensitivity
 from robustviz.ui.analyst.desk import clear_desk, desk_for
 from robustviz.ui.analyst.source import choose_source
 from robustviz.ui.analyst.tabs import linked_tab, show_tabs
@@ -14,6 +14,7 @@ from robustviz.ui.upload import read_or_explain, show_reading
 frame("Your data", "Which rows are wrong, why, and whether it matters.")
 with st.sidebar:
     upload = choose_source()
+    sensitivity = choose_sensitivity()
 tab = linked_tab()
 address.publish()
 
@@ -23,7 +24,7 @@ if (table := read_or_explain(upload)) is None:
     st.stop()
 desk = desk_for(upload, table)
 try:
-    analysis = analyse(desk, upload.given)
+    analysis = analyse(desk, upload.given, sensitivity)
 except TableError as refusal:
     st.error(prose(str(refusal)), icon=":material/error:")
     show_reading(upload)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from robustviz.audit import Audit, Fault, Impact
 from robustviz.figures import theme
-from robustviz.figures.audit_axes import short, wrapped
+from robustviz.figures.audit_axes import heading, short, wrapped
 from robustviz.figures.theme import Figure, Role, axis, on_panel, points
 from robustviz.records import Indices
 
 MAP_COLUMNS = 14
-CORRELATED_COLUMNS = 25
+CORRELATED_COLUMNS, LABELLED_COLUMNS = 12, 8
 CELL_LOOKS = {
     Fault.NONE: ("Ordinary", "rgba(86,180,233,0.16)"),
     Fault.MISSING: ("Gap", "rgba(140,140,140,0.45)"),
@@ -23,8 +23,8 @@ CELL_LOOKS = {
     Fault.TEXT: ("Text", "rgba(0,158,115,0.6)"),
     Fault.TOTAL: ("Total", "rgba(0,114,178,0.55)"),
 }
-# Fading through transparency suits both themes.
-DIVERGING = [[0, theme.VERMILLION], [0.5, "rgba(160,160,160,0.1)"], [1, theme.BLUE]]
+# Fading through transparency suits both themes, and leaves the figures readable.
+DIVERGING = [[0, "rgba(213,94,0,0.65)"], [0.5, "rgba(160,160,160,0.1)"], [1, "rgba(0,130,205,0.6)"]]
 
 
 def rows_to_explain(audit: Audit) -> Indices:
@@ -69,44 +69,44 @@ def cell_map(audit: Audit, rows: Indices, names: Sequence[str], typed: pd.DataFr
     )
 
 
-def correlations(impact: Impact) -> Figure:
-    """Two heat maps side by side; of a wide table, the columns whose correlations move most."""
+def correlations(impact: Impact, compare: bool = True) -> Figure:
+    """With and without the outliers; of a wide table, the columns whose correlations move most."""
     both = [impact.correlation_with.to_numpy(), impact.correlation_without.to_numpy()]
     change = np.nan_to_num(np.abs(both[0] - both[1])).max(axis=0)
     shown = np.sort(np.argsort(-change, kind="stable")[:CORRELATED_COLUMNS])
-    names = [short(name, 18) for name in impact.summary.index[shown]]
+    names = [short(name, 18) for name in impact.correlation_with.index[shown]]
     style = {
         **{"type": "heatmap", "zmin": -1, "zmax": 1, "colorscale": DIVERGING, "xgap": 1, "ygap": 1},
         "text": [[f"{row} and {column}" for column in names] for row in names],
         "hovertemplate": "%{text}: %{z:.2f}<extra></extra>",
         "colorbar": {"thickness": 10, "outlinewidth": 0},
     }
-    traces = []
-    for matrix, place in zip(both, ({}, on_panel(2)), strict=True):
-        values = matrix[np.ix_(shown, shown)]
-        traces.append({**style, "z": values.tolist(), "showscale": bool(place), **place})
-        if len(shown) <= 7:
+    maps = {"Correlations of all rows": ({}, (0.54, 1) if compare else (0, 1))}
+    if compare:
+        maps["Without the outliers"] = on_panel(2), (0, 0.46)
+    traces, titles, axes = [], [], {}
+    for number, (title, (place, domain)) in enumerate(maps.items()):
+        values = both[number][np.ix_(shown, shown)]
+        traces.append({**style, "z": values.tolist(), "showscale": not number, **place})
+        if len(shown) <= LABELLED_COLUMNS:
             down, across = np.indices(values.shape).reshape(2, -1)
             texts = ["" if np.isnan(value) else f"{value:.2f}" for value in values.ravel()]
             labels = {"type": "scatter", "mode": "text", "x": across, "y": down, "text": texts}
             traces.append({**labels, "hoverinfo": "skip", **place})
-    above = {"xref": "paper", "yref": "paper", "y": 1, "yanchor": "bottom", "xanchor": "center"}
-    return theme.figure(
-        traces,
-        xaxis=_named(names, domain=(0, 0.49)),
-        yaxis=_named(names, downwards=True),
-        xaxis2=_named(names, domain=(0.51, 1), anchor="y2"),
-        yaxis2=_named(names, downwards=True, anchor="x2", showticklabels=False),
-        annotations=[
-            {"text": f"<b>{title}</b>", "x": x, "showarrow": False, **above}
-            for title, x in (("Correlations, all rows", 0.245), ("Without the outliers", 0.755))
-        ],
-        showlegend=False,
-    )
+        titles.append(heading(title, 0, domain[1]))
+        nth, is_lowest = "2" * number, not domain[0]
+        axes[f"xaxis{nth}"] = _named(names, anchor=f"y{nth}", showticklabels=is_lowest)
+        axes[f"yaxis{nth}"] = _named(names, downwards=True, anchor=f"x{nth}", domain=domain)
+    return theme.figure(traces, **axes, annotations=titles, showlegend=False)
 
 
 def _named(names: list[str], downwards: bool = False, **extra: Any) -> dict[str, Any]:
     """An axis of cells. They are placed by number, because two names may be cut to the same."""
     span = [-0.5, len(names) - 0.5]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
+    ticks = {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "showgrid": False,
+        "tickcolor": "rgba(0,0,0,0)",
+    }
     return axis("", **ticks, range=span[::-1] if downwards else span, fixedrange=True, **extra)

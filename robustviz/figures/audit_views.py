@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from robustviz.audit import Audit
+from robustviz.audit import Audit, Fault
 from robustviz.figures import theme
-from robustviz.figures.audit_axes import LARGEST, Squeeze, short, wrapped
+from robustviz.figures.audit_axes import LARGEST, Squeeze, heading, short, wrapped
 from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel, points
 from robustviz.moments import subsample
 from robustviz.records import Indices, Matrix, Vector
@@ -18,10 +18,19 @@ MAX_ORDINARY, MAX_IN_GROUP = 2500, 800
 MAX_SVG_POINTS = 1500
 ELLIPSE_SHARE = 0.975
 ELLIPSE_RADIUS = float(np.sqrt(-2 * np.log(1 - ELLIPSE_SHARE)))  # χ² with 2 degrees of freedom
+HOW_TO_READ = (
+    "Each point is a row. The left picture mixes the columns so that the findings stand out, and "
+    "counts in standard deviations. Classical means worked out from all rows, wrong ones included; "
+    "robust, from the rows that fit together. An ellipse would hold "
+    f"{ELLIPSE_SHARE:.1%} of bell-shaped data. Rows above the cut-off are outliers; so is one with "
+    "a faulty cell, such as -999, wherever its other cells place it."
+)
 ORDINARY = replace(theme.CLEAN, name="Ordinary")
-OUTLIER = replace(theme.OUTLIER, size=9, opacity=0.9)
+# A few outliers are drawn large; more than this many would then hide the other rows.
+LARGE_OUTLIER, FEW_OUTLIERS = replace(theme.OUTLIER, size=9, opacity=0.9), 40
 SELECTED = Role("Selected", theme.ORANGE, "circle-open", 10)
 GROUP_LOOKS = ((theme.PURPLE, "square"), (theme.GREEN, "triangle-up"), (theme.GREY, "cross"))
+TITLES = ("Most revealing view", "Two columns", "Distance from the bulk")
 DOMAINS = ((0, 0.34), (0.415, 0.705), (0.775, 1))
 
 
@@ -38,31 +47,46 @@ class Drawn:
         for index, rows in enumerate(audit.groups):
             look = GROUP_LOOKS[index % len(GROUP_LOOKS)]
             kinds.append((Role(f"Group {index + 1}", *look, 5, 0.7), _thinned(rows, MAX_IN_GROUP)))
-        return cls([*kinds, (OUTLIER, audit.outliers)], len(audit))
+        outlier = LARGE_OUTLIER if len(audit.outliers) <= FEW_OUTLIERS else theme.OUTLIER
+        return cls([*kinds, (outlier, audit.outliers)], len(audit))
 
     @property
     def rows(self) -> Indices:
         return np.concatenate([rows for _, rows in self.kinds])
 
+    @property
+    def trace_type(self) -> str:
+        """Lines take it too: WebGL is always drawn over SVG."""
+        return "scattergl" if len(self.rows) > MAX_SVG_POINTS else "scatter"
+
     def points(self, role: Role, x: Vector, y: Vector, lines: Indices, hover: str) -> Trace:
-        kind = "scattergl" if len(self.rows) > MAX_SVG_POINTS else "scatter"
-        template = f"{hover}<extra>{role.name}</extra>"
-        return points(role, x, y, type=kind, customdata=lines.tolist(), hovertemplate=template)
+        labels = {
+            "customdata": lines.tolist(),
+            "hovertemplate": f"{hover}<extra>{role.name}</extra>",
+        }
+        return points(role, x, y, type=self.trace_type, **labels)
 
     @property
     def note(self) -> str:
         if len(self.rows) == self.total:
             return ""
-        return (
-            f"Every outlier is drawn; the rest is thinned ({len(self.rows):,} of {self.total:,})."
-        )
+        return f"Thinned to {len(self.rows):,} rows; every outlier is drawn."
 
 
 def telling_pair(audit: Audit) -> tuple[int, int]:
-    """The two columns that weigh most in the revealing projection."""
+    """The column that most outliers owe their verdict to, and the one that best predicts it.
+
+    If no cell is to blame, the two columns that weigh most in the revealing projection.
+    """
     weights = np.abs(audit.view.weights)
-    order = np.argsort(-(weights / np.maximum(weights.max(axis=0), 1e-300)) @ [2, 1], kind="stable")
-    return int(order[0]), int(order[min(1, len(order) - 1)])
+    merits = (weights / np.maximum(weights.max(axis=0), 1e-300)) @ [2, 1]
+    blame = (audit.cell_map[audit.outliers] == Fault.GUILTY).sum(axis=0)
+    first = int((blame if blame.any() else merits).argmax())
+    ties = audit.impact.correlation_without
+    if blame.any() and (name := audit.columns[first]) in ties:
+        merits = np.nan_to_num(ties[name].abs().reindex(audit.columns).to_numpy())
+    merits[first] = -1
+    return first, int(merits.argmax())
 
 
 def linked_views(
@@ -97,7 +121,7 @@ def linked_views(
             if role is SELECTED:
                 trace["marker"] = {**role.marker, "size": 14, "line": {"width": 2}}
             traces.append(trace | (on_panel(panel) if panel > 1 else {}))
-    traces += _ellipses(audit, pair)
+    traces += [ellipse | {"type": drawn.trace_type} for ellipse in _ellipses(audit, pair)]
 
     x_name, y_name = (short(audit.columns[column]) for column in pair)
     view_x, view_y = (
@@ -113,7 +137,9 @@ def linked_views(
         xaxis3=axis("Classical distance", domain=DOMAINS[2], anchor="y3", **squeezes[2].ticks),
         yaxis3=axis("Robust distance", anchor="x3", rangemode="tozero", **squeezes[3].ticks),
         shapes=[_cutoff_line(distances.cutoff, "y3", "x3")],
-        annotations=_titles("Most revealing view", "Two columns", "Distance from the bulk"),
+        annotations=[
+            heading(title, left) for title, (left, _) in zip(TITLES, DOMAINS, strict=True)
+        ],
         margin={"l": 10, "r": 10, "t": 50, "b": 10},
         hovermode="closest",
     )
@@ -147,10 +173,10 @@ def _thinned(rows: Indices, most: int) -> Indices:
 def _ellipses(audit: Audit, pair: tuple[int, int]) -> list[Trace]:
     if pair[0] == pair[1]:
         return []
-    values = audit.values[:, pair]
+    values = audit.values[:, list(pair)]
     fits = [
-        ("Classical ellipse", values, theme.GREY, "dash"),
-        ("Robust ellipse", values[~audit.flagged], theme.BLUE, "solid"),
+        ("Classical fit", values, theme.GREY, "dash"),
+        ("Robust fit", values[~audit.flagged], theme.BLUE, "solid"),
     ]
     return [
         line(name, *_ellipse(rows), colour, dash, hoverinfo="name", **on_panel(2))
@@ -174,17 +200,10 @@ def _ellipse(rows: Matrix) -> tuple[Vector, Vector]:
 
 def _cutoff_line(value: float, on: str, across: str) -> dict[str, Any]:
     """A line at `value` on the axis `on`, over the whole of the axis `across`."""
+    place = "start" if on[0] == "y" else "end"
     return {
         **{"type": "line", f"{on[0]}ref": on, f"{on[0]}0": value, f"{on[0]}1": value},
         **{f"{across[0]}ref": f"{across} domain", f"{across[0]}0": 0, f"{across[0]}1": 1},
         "line": {"color": theme.VERMILLION, "width": 1.5, "dash": "dot"},
-        "label": {"text": "cut-off", "textposition": "end", "yanchor": "bottom"},
+        "label": {"text": "cut-off", "textangle": 0, "textposition": place, "yanchor": "bottom"},
     }
-
-
-def _titles(*titles: str) -> list[dict[str, Any]]:
-    place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom"}
-    return [
-        {"text": f"<b>{title}</b>", "x": left, "showarrow": False, **place}
-        for title, (left, _) in zip(titles, DOMAINS, strict=True)
-    ]

@@ -6,7 +6,7 @@ from robustviz.audit import Fault
 from robustviz.figures import audit_cells, audit_views
 from robustviz.figures.animation import PLAYER_JS, to_json
 from robustviz.reports.analysis import Analysis
-from robustviz.reports.statistics import impact_table
+from robustviz.reports.statistics import EXPLANATION, impact_table
 from robustviz.reports.templating import TEMPLATES
 
 # A report is for reading; the marked table has every row.
@@ -40,7 +40,9 @@ def html_report(analysis: Analysis) -> str:
         unlisted=len(explained) - len(rows),
         columns=list(typed.columns),
         looks={int(fault): audit_cells.CELL_LOOKS[fault] for fault in faults if fault},
-        statistics=impact_table(audit.impact),
+        statistics=impact_table(audit),
+        explanation=EXPLANATION,
+        how_to_read=audit_views.HOW_TO_READ,
         thinning=audit_views.Drawn.of(audit).note,
         charts=list(figures),
         figures=to_json(figures),

@@ -36,6 +36,11 @@ class Splitter:
     separator: str
     layout: Layout
 
+    @property
+    def block_bytes(self) -> int:
+        """Each column of each block costs a call, so a wide table has larger blocks."""
+        return BLOCK_BYTES * (1 + self.layout.columns // 1000)
+
     def split(self, body: Text, decimals: Mapping[int, str]) -> Body:
         """The columns as text, except those of `decimals`, if that mark makes them all numbers."""
         parts, lines = zip(*self._parts(body, decimals), strict=True)
@@ -61,8 +66,8 @@ class Splitter:
                 for column, cells in enumerate(columns)
             ]
 
-        blocks, line = list(_blocks(body)), self.layout.first_line
-        limits.check_shape(sum(block.line_ends for block in blocks), self.layout.width)
+        blocks, line = list(_blocks(body, self.block_bytes)), self.layout.first_line
+        limits.check_shape(sum(block.line_ends for block in blocks), self.layout.columns)
         pool = ThreadPoolExecutor(pa.cpu_count())
         try:
             quick = pool.map(lambda block: converted(self._by_arrow(block)), blocks)
@@ -112,16 +117,16 @@ class Splitter:
         last_line = raw[raw.rfind(b"\n", 0, -1) + 1 :]
         if len(table) != block.line_ends or last_line.count(b'"') % 2:
             return []  # a cell spans lines, or its quote is never closed
-        width = len(layout.names) or layout.width
+        width = layout.columns
         if any(pc.any(pc.not_equal(surplus, "")).as_py() for surplus in table.columns[width:]):
             return []
         return table.columns[:width]
 
 
-def _blocks(body: Text) -> Iterator[Block]:
+def _blocks(body: Text, block_bytes: int) -> Iterator[Block]:
     stream, start = body.open(), 0
     while left := len(body) - start:
-        size = min(BLOCK_BYTES, left - TAIL_BYTES) if left > TAIL_BYTES else left
+        size = min(block_bytes, left - TAIL_BYTES) if left > TAIL_BYTES else left
         most, rest = stream.read(size), stream.readline()
         if not most:
             raise TableError("The file changed while it was read.")

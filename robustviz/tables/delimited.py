@@ -7,7 +7,7 @@ from itertools import islice
 
 import pyarrow as pa
 
-from robustviz.tables import blocks
+from robustviz.tables.blocks import Splitter
 from robustviz.tables.columns import GLANCE, fractional_columns
 from robustviz.tables.grid import gather, make_grid
 from robustviz.tables.layout import Layout, find_layout, take_head
@@ -31,11 +31,12 @@ def split_text(file: pa.NativeFile, options: ReadOptions, as_typed: bool) -> Gri
         layout = replace(layout, names=["", *layout.names])
     body = text[sum(len(line.encode()) for line in islice(text.lines(), layout.first_line - 1)) :]
 
+    splitter = Splitter(separator, layout)
     decimals: dict[int, str] = {}
-    if not as_typed and len(body) > blocks.BLOCK_BYTES:
+    if not as_typed and len(body) > splitter.block_bytes:
         top = islice(records(body.lines(), separator, layout.first_line), GLANCE)
         decimals = fractional_columns(gather(top, layout)[0], options.decimal)
-    columns, lines = blocks.Splitter(separator, layout).split(body, decimals)
+    columns, lines = splitter.split(body, decimals)
     options = replace(options, separator=separator, encoding=encoding)
     ends_mid_line = bytes(text[-1:]) not in b"\r\n"
     grid = make_grid(columns, lines, layout, options, ends_mid_line)

@@ -18,6 +18,8 @@ from robustviz.tables.wording import counted, listed, quoted
 
 # Cells held as Python strings at one time, at about 60 bytes each.
 BATCH_CELLS = 500_000
+# Each piece of a column has an overhead, which would outweigh fewer cells than this.
+FEWEST_BATCH_ROWS = 500
 LONGEST_FOOTER = 30
 
 Body = tuple[list[pa.ChunkedArray], np.ndarray]
@@ -26,17 +28,19 @@ Body = tuple[list[pa.ChunkedArray], np.ndarray]
 
 def gather(records: Iterator[Record], layout: Layout) -> Body:
     """Turn rows into columns. A field that a short row lacks becomes a null."""
-    width = len(layout.names) or layout.width
+    width = layout.columns
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[int] = []
-    while batch := list(islice(records, BATCH_CELLS // width)):
+    while batch := list(islice(records, max(BATCH_CELLS // width, FEWEST_BATCH_ROWS))):
         limits.check_shape(len(lines) + len(batch), width)
         for record in batch:
             if any(cell.strip() for cell in record.cells[width:]):
                 raise _too_many_fields(record, width)
         columns = zip_longest(*(record.cells[:width] for record in batch))
-        for chunk, cells in zip_longest(chunks, columns, fillvalue=(None,) * len(batch)):
-            chunk.append(pa.array(cells, pa.string()))  # type: ignore[union-attr]
+        pieces = [pa.array(cells, pa.string()) for cells in columns]
+        pieces += [pa.nulls(len(batch), pa.string())] * (width - len(pieces))
+        for chunk, piece in zip(chunks, pieces, strict=True):
+            chunk.append(piece)
         lines += [record.line for record in batch]
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, np.int64)
 

@@ -29,6 +29,10 @@ class Layout:
     """The usual number of fields in a row of data."""
     notes: tuple[str, ...]
 
+    @property
+    def columns(self) -> int:
+        return len(self.names) or self.width
+
 
 def take_head(records: Iterable[Record]) -> list[Record]:
     """The first rows that hold anything."""

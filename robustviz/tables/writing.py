@@ -30,14 +30,16 @@ def csv_chunks(
 
     It keeps a file's semicolons and decimal commas, so it opens where the original did.
     """
-    separator = separator or (";" if table.options.separator == ";" else ",")
-    cells = table.cells
+    cells, options = table.cells, table.options
+    # A single column is read as if it had semicolons, whatever its origin.
+    had_semicolons = options.separator == ";" and (cells.num_columns > 1 or options.decimal == ",")
+    separator = separator or (";" if had_semicolons else ",")
     if added is not None:
-        extra = [_added_column(added[name], table.options.decimal or ".") for name in added]
+        extra = [_added_column(added[name], options.decimal or ".") for name in added]
         names = unique_names([*cells.column_names, *added.columns], notes=[])
         cells = pa.table([*cells.columns, *extra], names=names)
     numeric = [dtype.kind in "if" for dtype in table.frame.dtypes]
-    if table.kind == "workbook" or table.options.encoding not in (None, "utf_8"):
+    if table.kind == "workbook" or options.encoding not in (None, "utf_8"):
         yield codecs.BOM_UTF8  # the file came from Excel, which needs this to see UTF-8
     yield _lines([pa.array([name]) for name in cells.column_names], separator)
     rows = max(1, BATCH_CELLS // cells.num_columns)

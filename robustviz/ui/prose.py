@@ -1,6 +1,8 @@
 """Sentences that quote users' text, made safe for the places where Streamlit reads Markdown."""
 
 import re
+from collections.abc import Iterable
+from html import escape
 from itertools import groupby
 
 # A word or a number, with the punctuation of a sentence. Nothing of this form is Markdown.
@@ -11,6 +13,12 @@ def prose(sentence: str) -> str:
     """The sentence with every run of other words set as code, where it stays as typed."""
     runs = groupby(sentence.split(), key=lambda word: bool(_PLAIN_WORD.fullmatch(word)))
     return " ".join(" ".join(run) if plain else literal(" ".join(run)) for plain, run in runs)
+
+
+def as_list(sentences: Iterable[str]) -> str:
+    """A bulleted list for `st.html`."""
+    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
+    return f'<ul style="font-size: 0.875rem; margin: 0">{items}</ul>'
 
 
 def literal(text: object) -> str:

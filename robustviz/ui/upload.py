@@ -14,7 +14,7 @@ import streamlit as st
 from robustviz.tables import ReadOptions, Table, TableError, limits, load_table
 from robustviz.tables.reader import outline
 from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS, Kind
-from robustviz.ui.prose import literal, prose
+from robustviz.ui.prose import as_list, literal, prose
 
 PREVIEW_ROWS = 20
 PREVIEW_COLUMNS = 100
@@ -121,13 +121,13 @@ def show_reading(upload: Upload) -> None:
             st.caption("The start of the file")
             st.code(start.decode(errors="replace"), language=None, line_numbers=True, height=260)
         return
-    for note in table.notes:
-        st.caption(prose(note))
+    if table.notes:
+        st.html(as_list(table.notes))
     rows, columns = table.frame.shape
     preview = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     mixed = {name: "str" for name, dtype in preview.dtypes.items() if dtype == np.dtype(object)}
     preview = preview.astype(mixed).set_axis(table.lines[:PREVIEW_ROWS])
-    st.dataframe(preview.rename_axis(table.line_word), height=280, placeholder="")
+    st.dataframe(preview.rename_axis(table.line_word), height=260, row_height=28, placeholder="")
     st.caption(f"The first rows as they were understood, of {rows:,} rows and {columns:,} columns.")
 
 
@@ -155,7 +155,7 @@ def _controls(upload: Upload) -> None:
             on_change=change,
             args=(option, key(option), choices),
             help=help,
-            width=170,
+            width=220 if option == "encoding" else 160,
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):

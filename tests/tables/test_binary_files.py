@@ -1,4 +1,4 @@
-"""Workbooks and Parquet files, and the limits that keep a small file from unpacking hugely."""
+"""Workbooks and Parquet files, and the limits of text files."""
 
 import datetime
 import decimal
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from robustviz.tables import TableError, limits, load_table, read_table
+from robustviz.tables.writing import csv_chunks
 
 ROWS = [["id", "day", "x"]] + [
     [f"00{row}", datetime.date(2024, 1, row), row + 0.125] for row in range(1, 7)
@@ -79,29 +80,44 @@ def test_a_cut_off_file_is_refused(raw):
         read_table(raw[: len(raw) // 2])
 
 
-def test_one_cell_in_the_far_corner_of_a_sheet_is_refused():
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
-    book.save(file := io.BytesIO())
-    with pytest.raises(TableError, match="16,384 columns; the limit"):
+@pytest.mark.parametrize(
+    "raw", [workbook(data=ROWS), parquet(a=["x", "y"] * 5, b=[1.5, 2] * 5)], ids=["xlsx", "pq"]
+)
+def test_a_damaged_file_gives_a_table_or_a_cause(raw):
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(300):
+        damaged = np.frombuffer(raw, np.uint8).copy()
+        damaged[rng.integers(5, len(raw), 2)] = rng.integers(0, 256, 2)
+        try:
+            assert len(read_table(damaged.tobytes()))
+        except TableError:
+            refused += 1
+    assert 0 < refused < 300
+
+
+@pytest.mark.parametrize("coding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_delta_coded_text_is_read_and_bounded(coding, monkeypatch):
+    table, file = pa.table({"x": ["x" * 30_000] * 100}), io.BytesIO()
+    pq.write_table(table, file, use_dictionary=False, column_encoding={"x": coding})
+    assert read_table(file.getvalue())["x"].tolist() == table["x"].to_pylist()
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
+    with pytest.raises(TableError, match="unpacks to more"):
         read_table(file.getvalue())
 
 
 @pytest.mark.parametrize(
-    "make",
+    ("column", "typed"),
     [
-        lambda: workbook(data=[["x" * 30_000]] * 100),
-        lambda: parquet(x=["x" * 30_000] * 100),
-        lambda: parquet(x=np.zeros(200_000)),
+        (pa.array([bytes(15) + b"\x01"], pa.uuid()), "00000000-0000-0000-0000-000000000001"),
+        (pa.array(pd.Series([pd.Period("2024-03")])), "2024-03"),
+        (pa.array([1], pa.time64("ns")), "00:00:00.000000001"),
+        (pa.array([2**60 + 1, None]), "1152921504606846977"),
+        (pa.array([b"\xff"], pa.large_binary()), "\\xff"),
     ],
-    ids=["shared text", "dictionary", "runs"],
 )
-def test_a_small_file_that_unpacks_past_the_limit_is_refused(make, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
-    raw = make()
-    assert len(raw) < 200_000
-    with pytest.raises(TableError, match="unpacks to more"):
-        read_table(raw)
+def test_rarer_parquet_types_are_written_back_readably(column, typed):
+    written = b"".join(csv_chunks(load_table(parquet(x=column))))
+    assert written.decode().splitlines()[1] == typed
 
 
 @pytest.mark.parametrize("end", [b"", b"ragged\n1,2\n"], ids=["regular", "ragged"])

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from robustviz.audit.wording import rounded
 from robustviz.estimators.base import Entry
 from robustviz.figures.audit_views import two_opinions
 from robustviz.reports.analysis import Analysis
+from robustviz.reports.statistics import figures_as_text
+from robustviz.ui import address
 from robustviz.ui.analyst import opinion as opinions
-from robustviz.ui.analyst.desk import Desk
+from robustviz.ui.analyst.desk import ROW_PIXELS, Desk
 from robustviz.ui.analyst.opinion import Opinion
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.plotly_library import Fill
@@ -29,22 +30,21 @@ def show_second_opinion(desk: Desk, analysis: Analysis) -> None:
         return
     names = sorted(entries, key=lambda name: (name != BEST_KNOWN, not entries[name].robust))
     with st.container(horizontal=True, vertical_alignment="center"):
-        entry = entries[
-            st.selectbox(
-                "Estimator",
-                names,
-                format_func=lambda name: entries[name].label,
-                key=desk.key("estimator"),
-                label_visibility="collapsed",
-                width=300,
-                help="Those of the catalogue that suit this table.",
-            )
-        ]
-        asked = st.button("Ask it", type="primary", help="Some estimators take several seconds.")
-        st.caption(f"Assumes: {entry.assumes}")
-    if not (asked or desk.has("opinion", (audit, entry.name))):
-        st.caption("Run another method on the same columns, and see where it agrees with the scan.")
-        return
+        name = address.choice(
+            "Estimator",
+            "opinion",
+            {name: entries[name].label for name in names},
+            names[0],
+            "Those of the catalogue that suit this table. Some take several seconds.",
+            label_visibility="collapsed",
+            width=300,
+        )
+        entry = entries[name]
+        st.caption(
+            "Another method on the same columns, to set beside the scan.",
+            help=f"It assumes: {entry.assumes}",
+        )
+    address.publish()
     try:
         with st.spinner(f"Running {entry.label}"):
             opinion = desk.keep(
@@ -64,8 +64,7 @@ def _show(desk: Desk, analysis: Analysis, entry: Entry, opinion: Opinion) -> Non
         theirs = np.full(len(audit), np.nan)
         theirs[opinion.rows] = opinion.distances
         figure = two_opinions(audit, table.lines, table.line_word, theirs, opinion.cutoff)
-        live_chart(figure, "analyst_opinion", Fill(below=3))
-        st.caption(_method(analysis, opinion))
+        live_chart(figure, "analyst_opinion", Fill(below=1))
     with right:
         summary = audit.impact.summary
         centres = {
@@ -73,11 +72,11 @@ def _show(desk: Desk, analysis: Analysis, entry: Entry, opinion: Opinion) -> Non
             "Without outliers": summary["mean_without"],
             "Its centre": opinion.centre,
         }
-        widths = summary["sd_without"] / 10
-        texts = {name: list(map(rounded, values, widths)) for name, values in centres.items()}
+        texts = {name: figures_as_text(values, audit) for name, values in centres.items()}
         st.dataframe(
-            pd.DataFrame({"Column": audit.columns, **texts}), hide_index=True, row_height=28
+            pd.DataFrame({"Column": audit.columns, **texts}), hide_index=True, row_height=ROW_PIXELS
         )
+        st.caption(_method(analysis, opinion))
         if opinion.flagged is not None:
             disputed = opinion.rows[opinion.flagged != audit.flagged[opinion.rows]]
             disputed = disputed[audit.group_numbers[disputed] == 0]
@@ -86,20 +85,21 @@ def _show(desk: Desk, analysis: Analysis, entry: Entry, opinion: Opinion) -> Non
                     f"Look at the rows in dispute ({len(disputed):,})",
                     on_click=desk.look_at,
                     args=(disputed,),
+                    help="Select the rows that only one of the two flags.",
                 )
 
 
 def _agreement(analysis: Analysis, entry: Entry, opinion: Opinion) -> str:
     if opinion.flagged is None:
-        return f"**{entry.label}** gives a centre, and no verdict on rows."
+        return f"{entry.label} gives a centre, and no verdict on rows."
     verdicts = np.asarray(analysis.audit.verdicts[opinion.rows])
-    kinds = {"outlier": "outliers", "group": "rows in groups", "ok": "rows that the scan passes"}
+    kinds = {"outlier": "outliers", "group": "rows in groups", "ok": "ordinary rows"}
     counts = [
         f"**{opinion.flagged[rows].sum():,} of {rows.sum():,}** {noun}"
         for verdict, noun in kinds.items()
         if (rows := verdicts == verdict).any()
     ]
-    return f"**{entry.label}** flags {'; '.join(counts)}."
+    return f"{entry.label} flags {'; '.join(counts)}."
 
 
 def _method(analysis: Analysis, opinion: Opinion) -> str:

@@ -5,28 +5,28 @@ import streamlit as st
 from robustviz.audit import SENSITIVITY_RANGE
 from robustviz.reports.analysis import Analysis
 from robustviz.tables import ReadOptions, TableError
+from robustviz.ui import address
 from robustviz.ui.analyst.desk import Desk
 
 SENSITIVITIES = sorted({*SENSITIVITY_RANGE, 0.6, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7})
 
 
-def analyse(desk: Desk, given: ReadOptions) -> Analysis:
-    """Draw the controls in the sidebar, and scan. Raises `TableError` if that cannot be done."""
+def choose_sensitivity() -> float:
+    about = (
+        "Higher flags more rows: at 2 a row need be only half as far out to count as an outlier. "
+        "At 1 a clean table seldom has any."
+    )
+    return address.slider("Sensitivity", "sensitivity", SENSITIVITIES, 1.0, about)
+
+
+def analyse(desk: Desk, given: ReadOptions, sensitivity: float) -> Analysis:
+    """Draw this table's controls in the sidebar, and scan, or else raise `TableError`."""
     try:
         default = desk.fitted()
         usual, categories = default.columns, default.category_columns
     except TableError:  # the analyst may still choose columns that were passed over
         usual, categories = [], []
     with st.sidebar:
-        sensitivity = st.select_slider(
-            "Sensitivity",
-            SENSITIVITIES,
-            1.0,
-            key=desk.key("sensitivity"),
-            help="At 2 a row need be only half as far out to count as an outlier. "
-            "At 1 a clean table seldom has any.",
-            persist_state="session",
-        )
         by = st.selectbox(
             "Judge each row within its",
             categories,
@@ -56,7 +56,7 @@ def analyse(desk: Desk, given: ReadOptions) -> Analysis:
             )
     chosen = None
     if picked or dropped:
-        chosen = tuple(name for name in picked or usual if name not in (*dropped, by))
+        chosen = tuple(name for name in picked or usual if name not in {*dropped, by})
     audit = desk.adjusted(desk.fitted(chosen, by), sensitivity)
     return Analysis(desk.table, audit, given, chosen)
 

@@ -15,6 +15,7 @@ from robustviz.ui.upload import Upload
 
 T = TypeVar("T")
 TAB, ROWS_TAB = "data_tab", "rows"
+ROW_PIXELS = 28
 NO_ROWS: Indices = np.empty(0, np.intp)
 
 

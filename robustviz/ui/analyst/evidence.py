@@ -6,8 +6,8 @@ from robustviz.figures import audit_cells
 from robustviz.figures.replay import replay
 from robustviz.records import Stop
 from robustviz.reports.analysis import Analysis
-from robustviz.reports.statistics import impact_table
-from robustviz.ui.analyst.desk import Desk
+from robustviz.reports.statistics import EXPLANATION, impact_table
+from robustviz.ui.analyst.desk import ROW_PIXELS, Desk
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill
@@ -50,25 +50,18 @@ def show_cell_map(desk: Desk, analysis: Analysis) -> None:
 
 def show_impact(desk: Desk, analysis: Analysis) -> None:
     audit = analysis.audit
-    if not len(audit.outliers):
-        st.caption("There are no outliers to leave out, so the figures are the same without them.")
-    statistics = impact_table(audit.impact)
-    st.dataframe(
-        statistics,
-        hide_index=True,
-        row_height=28,
-        height=38 + 28 * min(len(statistics), 6),
-        column_config={
-            "Mean without": st.column_config.Column(help="Without the outliers. Groups stay."),
-            "Spread": st.column_config.Column(help="The standard deviation."),
-            "Change": st.column_config.Column(help="Of the spread, once the outliers are out."),
-        },
-    )
+    has_outliers = bool(len(audit.outliers))
+    left, right = st.columns(2)
+    statistics = desk.keep("statistics", audit, lambda: impact_table(audit))
+    left.dataframe(statistics, hide_index=True, row_height=ROW_PIXELS)
+    opening = "With and without the outliers." if has_outliers else "There are no outliers to drop."
+    left.caption(f"{opening} {EXPLANATION}")
+    if len(audit.columns) > (shown := audit_cells.CORRELATED_COLUMNS):
+        left.caption(f"Correlations are drawn for the {shown} columns in which they change most.")
     if len(audit.columns) > 1:
-        figure = audit_cells.correlations(audit.impact)
-        live_chart(figure, "analyst_correlations", Fill(below=3))
-    if len(audit.columns) > audit_cells.CORRELATED_COLUMNS:
-        st.caption(f"The {audit_cells.CORRELATED_COLUMNS} columns whose correlations change most.")
+        with right:
+            figure = audit_cells.correlations(audit.impact, compare=has_outliers)
+            live_chart(figure, "analyst_correlations", Fill(below=1))
 
 
 def show_replay(desk: Desk, analysis: Analysis) -> None:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from robustviz.figures.audit_views import Drawn, linked_views, telling_pair
+from robustviz.figures.audit_views import HOW_TO_READ, Drawn, linked_views, telling_pair
 from robustviz.records import Indices
 from robustviz.reports.analysis import Analysis
-from robustviz.ui.analyst.desk import Desk
+from robustviz.ui.analyst.desk import ROW_PIXELS, Desk
 from robustviz.ui.analyst.selection import selectable_chart
 from robustviz.ui.analyst.verdict import show_notes
 from robustviz.ui.plotly_library import Fill
@@ -17,7 +17,8 @@ from robustviz.ui.prose import prose
 
 # The browser gets the whole list on every click; the downloads have every row.
 MOST_ROWS, MOST_COLUMNS = 2000, 60
-CHART_HEIGHT = Fill(below=14.5)
+ROWS_IN_SIGHT, HEADER_PIXELS = 5, 37
+CHART_HEIGHT = Fill(below=15.2)
 HINT = "Click or lasso points, or tick rows."
 
 
@@ -28,7 +29,7 @@ class Listing:
 
 
 def show_rows(desk: Desk, analysis: Analysis) -> None:
-    chart = st.container(gap=None)
+    chart = st.container()
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         listing = _choose_listing(desk, analysis)
@@ -48,8 +49,6 @@ def show_rows(desk: Desk, analysis: Analysis) -> None:
             CHART_HEIGHT,
             lambda lines: desk.select(np.flatnonzero(np.isin(table.lines, lines))),
         )
-        if thinning := Drawn.of(analysis.audit).note:
-            st.caption(thinning)
     if len(selected) == 1 and (reason := analysis.audit.reasons[selected[0]]):
         st.info(prose(f"{analysis.row_names(selected)[0]}: {reason}"))
     show_notes(analysis)
@@ -99,8 +98,8 @@ def _table(desk: Desk, analysis: Analysis, listing: Listing) -> Indices:
             for place, (name, values) in enumerate(columns)
         },
         hide_index=True,
-        height=176,
-        row_height=28,
+        height=HEADER_PIXELS + ROW_PIXELS * min(len(rows), ROWS_IN_SIGHT),
+        row_height=ROW_PIXELS,
         placeholder="",
         key=desk.key(f"rows_{desk.selections}_{hash(rows.tobytes())}"),
         on_select="rerun",
@@ -136,18 +135,22 @@ def _actions(desk: Desk, analysis: Analysis, selected: Indices) -> None:
             help="Overrule the scan: the selected rows are outliers.",
         )
     if len(selected):
-        st.button("Deselect", on_click=desk.select)
+        st.button("Deselect", on_click=desk.select, help="Show the list again.")
     elif desk.overruled:
-        st.button(f"Undo my decisions ({len(desk.overruled):,})", on_click=desk.overruled.clear)
+        st.button(
+            f"Undo my decisions ({len(desk.overruled):,})",
+            on_click=desk.overruled.clear,
+            help="Go back to the scan's own verdicts.",
+        )
     else:
-        st.caption(HINT, width="content")
+        hint = Drawn.of(analysis.audit).note or HINT
+        st.caption(hint, width="content", help=f"{HOW_TO_READ} {HINT}")
 
 
 def _choose_pair(desk: Desk, analysis: Analysis) -> tuple[int, int]:
     names = analysis.audit.columns
     # Suggested once for these columns, so that overruling a row does not swap the picture.
     suggested = desk.keep("pair", tuple(names), lambda: telling_pair(analysis.audit))
-    st.caption("Two columns", width="content")
     across, up = (
         st.selectbox(
             label,
@@ -155,7 +158,7 @@ def _choose_pair(desk: Desk, analysis: Analysis) -> tuple[int, int]:
             column,
             key=desk.key(f"{label}_{hash(tuple(names))}"),
             label_visibility="collapsed",
-            width=160,
+            width=175,
             help="A column of the middle chart.",
             persist_state="session",
         )

@@ -19,6 +19,7 @@ def choose_source() -> Upload:
             "Forget the pasted table",
             icon=":material/close:",
             on_click=lambda: st.session_state.pop(PASTED, None),
+            help="Go back to the examples.",
         )
         return pasted
     return _example()
@@ -39,7 +40,7 @@ def _paste_box() -> None:
             height=180,
             help="Include the row of column names.",
         )
-        st.form_submit_button("Scan this", type="primary", on_click=use)
+        st.form_submit_button("Scan this", type="primary", on_click=use, help="It is not stored.")
 
 
 def _example() -> Upload:

@@ -5,25 +5,32 @@ from html import escape
 import streamlit as st
 
 from robustviz.reports.analysis import Analysis
-from robustviz.ui.prose import prose
+from robustviz.ui.prose import as_list, literal
 
-# More groups than this go below the charts, to leave room for them.
-GROUPS_ON_TOP = 1
+# Further sentences go below the charts, to leave room for them.
+SENTENCES_ON_TOP = 2
+LONGEST_NAME = 32
 
 
 def show_verdict(analysis: Analysis) -> None:
     """The verdict comes first, because on a large table the rest takes a moment more."""
-    audit = analysis.audit
+    name = analysis.table.name
+    name = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
     with st.container(key="verdict", gap=None):
-        st.subheader(audit.summary, anchor=False)
-        lines = [group.description for group in audit.group_details[:GROUPS_ON_TOP]]
-        if len(audit.outliers):
-            lines.insert(0, audit.impact.headline)
+        st.subheader(f"{literal(name)} {analysis.audit.summary}", anchor=False)
+        lines = _sentences(analysis)[:SENTENCES_ON_TOP]
         if notes := analysis.table.notes:
-            lines.append(f"How the file was read: {notes[0]}{' …' if len(notes) > 1 else ''}")
+            more = f' "How it was read" has {len(notes) - 1} more notes.' if notes[2:] else ""
+            lines.append(notes[0] + more if more else " ".join(notes))
         st.html("".join(f"<p>{escape(line)}</p>" for line in lines) or "<p></p>")
 
 
 def show_notes(analysis: Analysis) -> None:
-    groups = [group.description for group in analysis.audit.group_details[GROUPS_ON_TOP:]]
-    st.markdown("\n".join(f"- {prose(note)}" for note in [*groups, *analysis.notes]))
+    notes = [*_sentences(analysis)[SENTENCES_ON_TOP:], *analysis.notes]
+    st.html(as_list(notes))
+
+
+def _sentences(analysis: Analysis) -> list[str]:
+    audit = analysis.audit
+    groups = [group.description for group in audit.group_details]
+    return [audit.impact.headline, *groups] if len(audit.outliers) else groups
