@@ -88,7 +88,7 @@ ENTRIES = (
         estimates="location",
         assumes="Symmetric columns.",
         guarantee="Error O(√(d/n) + ε√d). Breakdown point 1/2.",
-        cost="O(nd log n)",
+        cost="O(nd)",
         reference="Classical",
     ),
     Entry(
@@ -96,7 +96,7 @@ ENTRIES = (
         label="Geometric median",
         estimator=GeometricMedian,
         estimates="location",
-        assumes="Good rows symmetric about their centre.",
+        assumes="Good rows symmetric about their centre, in one unit for all columns.",
         guarantee="Error O(√(d/n) + ε√d). Breakdown point 1/2.",
         cost="O(nd) an iteration",
         reference="Weiszfeld 1937; Vardi and Zhang 2000",

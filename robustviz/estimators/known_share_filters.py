@@ -8,54 +8,24 @@ from robustviz.estimators.base import (
     Entry,
     Seed,
     checked_eps,
-    checked_sigma,
     too_few_rows,
     too_wide,
 )
-from robustviz.estimators.filters import Filter
-from robustviz.filtering.covariance import OPENING_LENIENCY
-from robustviz.filtering.far import FarRowsRule
+from robustviz.estimators.filters import Filter, SphericalFilter
 from robustviz.filtering.fourth_moments import filter_gaussian_covariance
 from robustviz.filtering.heavy_tailed import MomentsRule
-from robustviz.filtering.loop import Rule, run_filter
+from robustviz.filtering.loop import Rule
 from robustviz.filtering.que import ALPHA, QueRule
 from robustviz.filtering.sparse import SparseRule
 from robustviz.filtering.spectral import estimate_sigma
-from robustviz.filtering.units import in_column_units
 from robustviz.moments import Rows
-from robustviz.records import Matrix, Trace
+from robustviz.records import Trace
 
 # Past this a run would take minutes, and need more rows than a computer holds.
 MAX_FOURTH_MOMENT_COLUMNS = 300
 
 
-class KnownShareFilter(Filter):
-    """Sets aside absurdly far rows, as the papers do, then runs a rule that is told ε and σ.
-
-    Without `sigma` it is estimated, and columns whose spreads plainly differ are scaled first.
-    """
-
-    eps: float | None
-    sigma: float | None
-    max_steps: int | None
-
-    def declines(self, n: int, d: int) -> str | None:
-        return too_wide(d)
-
-    def _filter(self, rows: Rows) -> Trace:
-        return self._run(rows.data) if self.sigma else in_column_units(self._run, rows.data)
-
-    def _run(self, data: Matrix) -> Trace:
-        rows = Rows(data)
-        eps, sigma = checked_eps(self.eps), checked_sigma(self.sigma) or estimate_sigma(rows)
-        opening = FarRowsRule(rows, OPENING_LENIENCY)
-        return run_filter(rows, opening, self._rule(eps, sigma), max_steps=self.max_steps)
-
-    def _rule(self, eps: float, sigma: float) -> Rule:
-        raise NotImplementedError
-
-
-class QueFilter(KnownShareFilter):
+class QueFilter(SphericalFilter):
     """Filters many directions at once. A larger `sharpness` (the paper's α) looks at fewer."""
 
     def __init__(
@@ -72,13 +42,13 @@ class QueFilter(KnownShareFilter):
     def declines(self, n: int, d: int) -> str | None:
         return None  # it forms no d × d matrix of wide rows
 
-    def _rule(self, eps: float, sigma: float) -> Rule:
+    def _rule(self, rows: Rows) -> Rule:
         if not (isinstance(self.sharpness, Real) and 0 <= self.sharpness < np.inf):
             raise ValueError(f"sharpness must be a number from 0 up: got {self.sharpness!r}")
-        return QueRule(eps, sigma, self.sharpness)
+        return QueRule(checked_eps(self.eps), self.sigma or estimate_sigma(rows), self.sharpness)
 
 
-class MomentsFilter(KnownShareFilter):
+class MomentsFilter(SphericalFilter):
     """For heavy-tailed good rows with covariance σ²I and bounded moments of order `t`."""
 
     def __init__(
@@ -92,13 +62,13 @@ class MomentsFilter(KnownShareFilter):
         self.eps, self.t, self.sigma = eps, t, sigma
         self.max_steps, self.random_state = max_steps, random_state
 
-    def _rule(self, eps: float, sigma: float) -> Rule:
+    def _rule(self, rows: Rows) -> Rule:
         if not (isinstance(self.t, Real) and self.t >= 2):
             raise ValueError(f"t, the order of the moments, must be at least 2: got {self.t!r}")
-        return MomentsRule(eps, sigma, self.t)
+        return MomentsRule(checked_eps(self.eps), self.sigma or estimate_sigma(rows), self.t)
 
 
-class SparseFilter(KnownShareFilter):
+class SparseFilter(SphericalFilter):
     """For a mean with at most `k` non-zero entries; any mean if `k` is left out."""
 
     def __init__(
@@ -112,11 +82,12 @@ class SparseFilter(KnownShareFilter):
         self.eps, self.k, self.sigma = eps, k, sigma
         self.max_steps, self.random_state = max_steps, random_state
 
-    def _rule(self, eps: float, sigma: float) -> Rule:
+    def _rule(self, rows: Rows) -> Rule:
         d = self.n_features_in_
         if self.k is not None and not (isinstance(self.k, Integral) and self.k >= 1):
             raise ValueError(f"k must be a whole number from 1 up: got {self.k!r}")
-        return SparseRule(eps, sigma, min(self.k or d, d))
+        k = min(self.k or d, d)
+        return SparseRule(checked_eps(self.eps), self.sigma or estimate_sigma(rows), k)
 
 
 class GaussianCovarianceFilter(Filter):
@@ -148,9 +119,9 @@ ENTRIES = (
         cost="O(nd²) a step, in up to 8 runs",
         reference="Diakonikolas, Kamath, Kane, Li, Moitra and Stewart 2017",
         departures="The paper takes the mean as zero; ours estimates it, and adds a linear term to "
-        "the forms. Uses Lanczos steps, so no "
-        "d² × d² matrix is built. Stops at the eigenvalue that clean rows give by chance, so it "
-        "need not remove ε/2 of clean data. Its limit on distance never cuts into Gaussian rows.",
+        "the forms. Uses Lanczos steps, so no d² × d² matrix is built. Stops at the eigenvalue "
+        "that clean rows give by chance, so it need not remove ε/2 of clean data. Its limit on "
+        "distance never cuts into Gaussian rows.",
         needs=("eps",),
         replays=True,
     ),

@@ -68,6 +68,7 @@ ENTRIES = (
         cost="O(nd²) a step, from 30 to 500 starts",
         reference="Rousseeuw and Van Driessen 1999; scikit-learn's FastMCD",
         departures="FastMCD sees 500 rows, or 15 a column, and competes with one start about the "
-        "median. Concentration steps on all rows follow. Refits on the rows inside the 97.5% ellipsoid.",
+        "median. Concentration steps on all rows follow. Refits on the rows inside the 97.5% "
+        "ellipsoid.",
     ),
 )

@@ -90,8 +90,7 @@ class SplitRule:
     algorithm = Algorithm(
         probe="Take this branch's mean μ and the top eigenpair (λ, v) of its covariance",
         stop="If λ is at most about ln²(2/α) σ², add μ to the list",
-        cut="Otherwise fade the stragglers along v or, if the middle itself is wide, split into "
-        "two overlapping branches and follow each",
+        cut="Otherwise fade the stragglers along v, or split there and follow both branches",
     )
 
     def __init__(self, alpha: float, sigma: float) -> None:

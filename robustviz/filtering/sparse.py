@@ -16,7 +16,7 @@ from robustviz.filtering.tuned import noise_edge
 from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Algorithm, Matrix, Probe, Vector
 
-MEASURE = "Norm of the k² largest entries of Σ/σ² − I"
+MEASURE = "Norm of A"
 
 
 def keep_largest(values: Vector, count: int) -> Vector:

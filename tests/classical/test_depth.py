@@ -103,7 +103,7 @@ def test_tv_learning_minimises_the_loss_on_the_slide():
     best = learning.best_rival(estimate, radius)
 
     def excess(rival):
-        """The share of rows where the rival's density is larger, less the model's chance of that."""
+        """The share of rows where the rival is likelier, less the model's chance of that."""
         gap = np.linalg.norm(rival - estimate)
         nearer = (
             np.linalg.norm(rows - rival, axis=1) <= np.linalg.norm(rows - estimate, axis=1) + 1e-9

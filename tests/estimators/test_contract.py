@@ -53,7 +53,7 @@ def assert_right(estimator, name, units=1.0, origin=0.0):
 
 def test_the_catalogue_has_every_public_name():
     assert set(PUBLIC_NAMES.split()) <= set(list_estimators())
-    with pytest.raises(ValueError, match="no estimator 'meen'.*mean"):
+    with pytest.raises(ValueError, match=r"no estimator 'meen'.*mean"):
         make_estimator("meen")
 
 
@@ -99,7 +99,7 @@ def test_bad_input_gets_its_cause(name):
     for cell, cause in ((np.nan, "NaN"), (np.inf, "infinity")):
         with pytest.raises(ValueError, match=cause):
             make(name).fit(np.vstack([CLEAN, [0, cell, 0]]))
-    with pytest.raises(ValueError, match="1 sample.*minimum of 2"):
+    with pytest.raises(ValueError, match=r"1 sample.*minimum of 2"):
         make(name).fit(CLEAN[:1])
 
 
