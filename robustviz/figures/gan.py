@@ -1,4 +1,4 @@
-"""One frame of a GAN's training: the arena, the errors, the objective and the forecasts."""
+"""A GAN's training, frame by frame: the arena, the errors, the objective and the forecasts."""
 
 from typing import Any
 
@@ -6,20 +6,34 @@ import numpy as np
 from scipy.special import expit
 
 from robustviz.figures import theme
-from robustviz.figures.gan_arena import CONTENDER_COLOURS, START, arena_layout, arena_traces
+from robustviz.figures.animation import Animation, Frame
+from robustviz.figures.gan_arena import CONTENDER_COLOURS, START, arena_layout, arena_traces, window
 from robustviz.figures.theme import Figure, Trace, axis, line, on_panel
-from robustviz.studies.gan_match import Stage
-from robustviz.studies.gan_race import CloseUp, Position
+from robustviz.studies.gan_match import Match, Stage
+from robustviz.studies.gan_race import CloseUp, Position, Race
 
 RIVAL_COLOURS = {"Mean": theme.MEAN.colour, "Filter": theme.GREY, "Oracle": theme.ORACLE.colour}
+FRAME_MS = 300
 ERRORS, OBJECTIVE, FORECASTS = 2, 3, 4
 FORECAST_EDGES = np.linspace(0, 1, 21)
 TOP, BOTTOM = (0.5, 1), (0, 0.35)
 LEFT, RIGHT, WIDE = (0.58, 0.755), (0.83, 1), (0.58, 0.83)
 
 
-def gan_figure(stage: Stage, position: Position | None = None, length: int = 100) -> Figure:
-    """Without a `position`, the stage before any game. `length` is the run's number of steps."""
+def gan_animation(match: Match, stage: Stage, watched: int, caption: str) -> Animation:
+    """The whole match, played afresh."""
+    race, grid, frames = Race(match, stage), window(stage).grid(), []
+    while True:
+        figure = gan_figure(stage, race.position(watched, *grid))
+        frames.append(Frame(figure, caption, race.progress))
+        if race.done:
+            return Animation(frames, frame_ms=FRAME_MS)
+        race.advance(race.stride)
+
+
+def gan_figure(stage: Stage, position: Position | None = None) -> Figure:
+    """Without a `position`, the stage before any game."""
+    length = position.length if position else 100
     traces = [*arena_traces(stage, position), *_errors(stage, position, length)]
     # Plotly leaves out a panel that has no trace.
     traces += [
@@ -27,7 +41,7 @@ def gan_figure(stage: Stage, position: Position | None = None, length: int = 100
         for panel in (OBJECTIVE, FORECASTS)
     ]
     if position:
-        traces.append(_objective(position))
+        traces += _objectives(position)
     if position and position.close_up:
         traces += _forecasts(position.close_up)
     error = "Scatter error" if stage.for_scatter else "Location error"
@@ -64,7 +78,7 @@ def _errors(stage: Stage, position: Position | None, length: int) -> list[Trace]
     curves, levels = [], []
     if position:
         for each, colour in zip(position.standings, CONTENDER_COLOURS, strict=False):
-            name = f"{each.label} <b>{each.errors[-1]:.3g}</b>"
+            name = f"{each.label} <b>{_figures(each.errors[-1])}</b>"
             curves.append(line(name, each.steps, each.errors, colour, **place))
         levels.append(
             (START.name, position.standings[position.watched].errors[0], START.colour, "dot")
@@ -73,15 +87,21 @@ def _errors(stage: Stage, position: Position | None, length: int) -> list[Trace]
         label = "Covariance" if name == "Mean" and stage.for_scatter else name
         levels.append((label, error, RIVAL_COLOURS[name], "dash"))
     return curves + [
-        line(f"{name} {error:.3g}", [0, length], [error, error], colour, dash, **place)
+        line(f"{name} {_figures(error)}", [0, length], [error] * 2, colour, dash, **place)
         for name, error, colour, dash in levels
     ]
 
 
-def _objective(position: Position) -> Trace:
-    watched, colour = position.standings[position.watched], CONTENDER_COLOURS[position.watched]
+def _figures(error: float) -> str:
+    return f"{error:.3f}" if error < 10 else f"{error:.3g}"
+
+
+def _objectives(position: Position) -> list[Trace]:
     place: dict[str, Any] = {"showlegend": False, **on_panel(OBJECTIVE)}
-    return line("Lower bound on the divergence", watched.steps, watched.objectives, colour, **place)
+    return [
+        line(f"{each.label}: objective", each.steps, each.objectives, colour, **place)
+        for each, colour in zip(position.standings, CONTENDER_COLOURS, strict=False)
+    ]
 
 
 def _forecasts(close_up: CloseUp) -> list[Trace]:

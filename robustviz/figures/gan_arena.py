@@ -17,20 +17,17 @@ from robustviz.studies.gan_race import CloseUp, Position, Standing
 DOMAIN = (0, 0.5)
 CONTENDER_COLOURS = (theme.PURPLE, theme.BLUE, theme.ORANGE, theme.VERMILLION)
 START = replace(theme.MEDIAN, name="Start", colour=theme.GREY)
-ARROW_COLOUR = "#707070"
+ARROW_COLOUR = "#7a7a7a"
 SHOWN_FAKES, ARROWS = 200, 40
 # In the clean rows' standard deviations: the least margin round the truth, the margin round the
 # outliers' centre, and how far the view stretches for them before the clean cloud gets too small.
 MARGIN, OUTLIER_MARGIN, REACH = 4.5, 2.5, 12.0
-HEAT_CELLS = 40
-HEAT_OVERHANG = 1.4  # the panel is not square, and shows more than the window one way
+# The panel is not square, and shows more than the window one way: the heat map's reach across
+# and up in half widths, and its cells to a half width.
+HEAT_REACH, HEAT_CELLS = (2.0, 1.3), 14
 ELLIPSE_RADIUS = 2.0
-HEAT_COLOURS = [
-    [0, "rgba(204,121,167,0.6)"],
-    [0.499, "rgba(204,121,167,0)"],
-    [0.501, "rgba(0,114,178,0)"],
-    [1, "rgba(0,114,178,0.45)"],
-]
+LOOKS_GENERATED, _NOT_PURPLE = "rgba(204,121,167,0.35)", "rgba(204,121,167,0)"
+LOOKS_REAL, _NOT_BLUE = "rgba(0,114,178,0.35)", "rgba(0,114,178,0)"
 
 
 @dataclass(frozen=True)
@@ -44,8 +41,11 @@ class Window:
         return [self.centre[direction] + side * self.half_width for side in (-1, 1)]
 
     def grid(self) -> tuple[Vector, Vector]:
-        offsets = np.linspace(-1, 1, HEAT_CELLS) * HEAT_OVERHANG * self.half_width
-        return self.centre[0] + offsets, self.centre[1] + offsets
+        across, up = (
+            centre + self.half_width * np.linspace(-reach, reach, round(2 * reach * HEAT_CELLS))
+            for centre, reach in zip(self.centre, HEAT_REACH, strict=True)
+        )
+        return across, up
 
 
 def window(stage: Stage) -> Window:
@@ -86,7 +86,10 @@ def arena_layout(stage: Stage) -> dict[str, Any]:
     view, sample = window(stage), stage.sample
     names = ("Column 1", "Column 2")
     if len(stage.plane) > 2:
-        names = (f"The outliers' main direction, of {len(stage.plane)}", "Their second direction")
+        names = (
+            f"Towards the outliers (one of {len(stage.plane)} dimensions)",
+            "Their next direction",
+        )
     offsets = sample.data[sample.is_outlier] @ stage.plane - view.centre
     unseen = np.abs(offsets).max(axis=1) > view.half_width
     note = f"{unseen.mean():.0%} of the outliers lie beyond this view" if unseen.any() else ""
@@ -125,31 +128,27 @@ def _game(close_up: CloseUp, plane: Matrix, view: Window) -> list[Trace]:
     fakes, pulls = close_up.snapshot.fakes @ plane, close_up.snapshot.pulls @ plane
     shown, pulled = subsample(len(fakes), SHOWN_FAKES), subsample(len(fakes), ARROWS)
     return [
-        _heat(close_up.heat, view),
+        *_heat(close_up.heat, view),
         points(theme.GENERATED, *fakes[shown].T),
         _arrows(fakes[pulled], pulls[pulled], view.half_width / 4),
     ]
 
 
-def _heat(heat: Matrix, view: Window) -> Trace:
+def _heat(heat: Matrix, view: Window) -> list[Trace]:
+    """The discriminator's forecast, and a swatch in the legend for each end of its scale."""
     across, up = view.grid()
-    key = {
-        "title": {"text": "Discriminator's guess", "side": "top"},
-        "tickvals": [0.2, 0.85],
-        "ticktext": ["generated", "real"],
-        "orientation": "h",
-        "x": DOMAIN[0],
-        "xanchor": "left",
-        "y": 1,
-        "yanchor": "top",
-        "len": 0.17,
-        "thickness": 8,
-        "outlinewidth": 0,
-    }
-    style = {"colorscale": HEAT_COLOURS, "zmin": 0, "zmax": 1, "zsmooth": "best", "colorbar": key}
+    scale = [[0, LOOKS_GENERATED], [0.499, _NOT_PURPLE], [0.501, _NOT_BLUE], [1, LOOKS_REAL]]
+    style = {"colorscale": scale, "zmin": 0, "zmax": 1, "zsmooth": "best", "showscale": False}
     hover = "Forecast that a row here is real: %{z:.2f}<extra></extra>"
     place = {"x": across, "y": up, "z": heat.round(2).tolist()}
-    return {"type": "heatmap", "name": "Discriminator", "hovertemplate": hover, **place, **style}
+    swatches = {"Looks real": LOOKS_REAL, "Looks generated": LOOKS_GENERATED}
+    return [
+        {"type": "heatmap", "name": "Discriminator", "hovertemplate": hover, **place, **style},
+        *(
+            points(theme.Role(name, colour, "square"), [np.nan], [np.nan])
+            for name, colour in swatches.items()
+        ),
+    ]
 
 
 def _arrows(tails: Matrix, pulls: Matrix, longest: float) -> Trace:

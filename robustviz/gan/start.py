@@ -81,7 +81,7 @@ def _root_mean_square(centred: Matrix) -> Vector:
     """Of each column, in units whose squares neither overflow nor vanish."""
     largest = np.abs(centred).max(axis=0)
     centred = centred / np.where(largest > 0, largest, 1)
-    return largest * np.sqrt(np.vecdot(centred, centred, axis=0) / len(centred))
+    return largest * np.linalg.norm(centred, axis=0) / np.sqrt(len(centred))
 
 
 def _along_columns(shape: str, origin: Vector, spread: Vector) -> Start:

@@ -52,10 +52,10 @@ EXPERIMENTS = {
     "classes": Experiment(
         "T1 to T4",
         "T1 is blind to the spread of centred rows and stays at its start, while T2's unbounded "
-        "ReLUs let wide outliers inflate the ellipse. T3 adds biases and T4 a sigmoid layer, and "
-        "both shrink towards the true scatter.",
+        "ReLUs let distant outliers inflate the ellipse. T3 adds biases and T4 a sigmoid layer, "
+        "and both shrink towards the true scatter.",
         Match(
-            Scenario(d=2, n=5000, distance=0.0, spread=10.0),
+            Scenario(d=2, n=5000, eps=0.3, outliers="scattered", distance=50.0),
             _contenders(
                 {"assume_centered": True, "steps": 800},
                 {name: {"discriminator": name} for name in CLASSES},
@@ -84,11 +84,11 @@ EXPERIMENTS = {
     "heavy-tails": Experiment(
         "Cauchy data",
         "A Gaussian generator cannot make Cauchy's long tail, so the discriminator always wins and "
-        "the centre stays off. The elliptical generator learns the radius as well, and comes close "
-        "to the oracle.",
+        "its objective stays high. The elliptical generator learns the radius as well, and ends "
+        "about twice as close, beside the oracle.",
         Match(
-            Scenario(d=20, law="cauchy", outliers="cauchy", distance=7.0),
-            _contenders({}, {"Gaussian": {}, "Elliptical": {"radius": "learned"}}),
+            Scenario(d=20, n=20_000, law="cauchy", outliers="cauchy", distance=7.0),
+            _contenders({"steps": 500}, {"Gaussian": {}, "Elliptical": {"radius": "learned"}}),
         ),
     ),
     "near-outliers": Experiment(

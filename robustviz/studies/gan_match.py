@@ -9,6 +9,7 @@ import numpy as np
 
 from robustviz.classical.elliptical import Ellipsoid
 from robustviz.contamination import Scenario
+from robustviz.contamination.laws import LAWS
 from robustviz.estimators.filters import CovarianceFilter, TunedFilter
 from robustviz.estimators.gans import GAN, ScatterGAN
 from robustviz.gan.history import Estimate
@@ -33,12 +34,18 @@ class Match:
     contenders: tuple[Contender, ...]
     for_scatter: bool = False
 
-    def estimator(self, contender: Contender, sample: Sample) -> GAN:
+    def parameters(self, contender: Contender) -> dict[str, Any]:
         """A scatter has no scale without a law, so it is told the law's ν, as in the paper."""
-        seed = self.scenario.seed
-        if self.for_scatter:
-            return ScatterGAN(dof=sample.dof, random_state=seed, **contender.parameters)
-        return GAN(random_state=seed, **contender.parameters)
+        dof = LAWS[self.scenario.law].make(self.scenario.dof)
+        law = {"dof": dof} if self.for_scatter and np.isfinite(dof) else {}
+        return {**contender.parameters, **law, "random_state": self.scenario.seed}
+
+    def estimator(self, contender: Contender) -> GAN:
+        return (ScatterGAN if self.for_scatter else GAN)(**self.parameters(contender))
+
+    def declines(self) -> str | None:
+        """Why these games cannot be played on this scenario, if they cannot."""
+        return self.estimator(self.contenders[0]).declines(self.scenario.n, self.scenario.d)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ JUDGED_ROWS = 2000
 # Above two dimensions the heat map averages over this many generated rows' other coordinates.
 # A plain slice would pass through the centre, where in high dimensions no row ever lies.
 LIFTS = 6
+# A frame plays this share of the steps so far: the moves are early, and the averaging is late.
+PACE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class CloseUp:
 
 @dataclass(frozen=True)
 class Position:
+    length: int
+    """The steps of the longest game."""
     standings: tuple[Standing, ...]
     watched: int
     close_up: CloseUp | None
@@ -55,10 +59,7 @@ class Lane:
 
     def __init__(self, match: Match, contender: Contender, stage: Stage) -> None:
         self.label, self.failure, self._stage = contender.label, "", stage
-        estimator = match.estimator(contender, stage.sample)
-        if reason := estimator.declines(*stage.sample.data.shape):
-            raise ValueError(f"It {reason}.")
-        self.trainer = estimator.trainer(stage.sample.data)
+        self.trainer = match.estimator(contender).trainer(stage.sample.data)
         self._marks: list[tuple[int, float, Vector, float]] = []
         self._start = self._latest = self.trainer.estimate()
         self.mark()
@@ -91,7 +92,7 @@ class Race:
     """Safe to share between threads: a visitor's reruns can overlap."""
 
     def __init__(self, match: Match, stage: Stage) -> None:
-        self.match, self._stage, self.step = match, stage, 0
+        self._stage, self.step = stage, 0
         self._lanes = [Lane(match, contender, stage) for contender in match.contenders]
         self.length = max(lane.trainer.schedule.steps for lane in self._lanes)
         self._lock = threading.Lock()
@@ -99,6 +100,20 @@ class Race:
     @property
     def done(self) -> bool:
         return all(lane.done for lane in self._lanes)
+
+    @property
+    def stride(self) -> int:
+        """The steps to the next frame."""
+        return max(2, int(PACE * self.step))
+
+    @property
+    def progress(self) -> str:
+        """Where the race stands, in words."""
+        if self.done:
+            return f"Finished at step {self.step}"
+        warm_up = min(lane.trainer.schedule.warm_up for lane in self._lanes)
+        phase = ": the generator waits" if 0 < self.step <= warm_up else ""
+        return f"Step {self.step} of {self.length}{phase}"
 
     def advance(self, steps: int, seconds: float = np.inf) -> None:
         """Play `steps` steps, or as many as `seconds` allow, but at least one."""
@@ -118,7 +133,8 @@ class Race:
         with self._lock:
             lane = self._lanes[watched]
             close_up = None if lane.failure else self._close_up(lane, across, up)
-            return Position(tuple(each.standing() for each in self._lanes), watched, close_up)
+            standings = tuple(each.standing() for each in self._lanes)
+            return Position(self.length, standings, watched, close_up)
 
     def _close_up(self, lane: Lane, across: Vector, up: Vector) -> CloseUp:
         sample, plane, snapshot = self._stage.sample, self._stage.plane, lane.trainer.snapshot()

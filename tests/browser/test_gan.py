@@ -14,7 +14,7 @@ def step(page):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    page.get_by_role("button", name=name, exact=True).locator("visible=true").click()
 
 
 def wait_until_drawn(page, at_least):
@@ -24,7 +24,7 @@ def wait_until_drawn(page, at_least):
 
 
 def test_live_training_pauses_steps_keeps_its_zoom_and_finishes(visit):
-    page = visit("/gan")
+    page = visit("/gan?n=100")
     expect(page.locator(".scatterlayer .point").first).to_be_visible()
     arena = page.locator(".nsewdrag").first.bounding_box()
     page.mouse.move(arena["x"] + 80, arena["y"] + 80)
@@ -39,12 +39,12 @@ def test_live_training_pauses_steps_keeps_its_zoom_and_finishes(visit):
     wait_until_drawn(page, 4)
     expect(page.locator(".heatmaplayer image")).to_be_visible()
     press(page, "Pause")
-    expect(page.get_by_role("button", name="Step", exact=True)).to_be_enabled()
+    expect(page.locator(".st-key-gan_step button:visible")).to_be_enabled()
     page.wait_for_timeout(700)
     paused_at = step(page)
     page.wait_for_timeout(1000)
     assert step(page) == paused_at
-    press(page, "Step")
+    page.keyboard.press("ArrowRight")
     expect(status(page)).to_contain_text(f"Step {paused_at + 1} of")
 
     page.get_by_text("Slow motion").click()
@@ -55,6 +55,22 @@ def test_live_training_pauses_steps_keeps_its_zoom_and_finishes(visit):
     press(page, "Reset")
     expect(status(page)).to_contain_text("Press Run")
     expect(page.locator(".heatmaplayer image")).to_have_count(0)
+
+
+def test_a_trained_link_exports_a_file_that_plays_alone(visit, tmp_path):
+    page = visit("/gan?n=20&gan_trained=1")
+    expect(status(page)).to_contain_text("Finished")
+    last = step(page)
+    page.get_by_text("Take it away").click()
+    with page.expect_download() as download:
+        press(page, "Animation (HTML)")
+    download.value.save_as(file := tmp_path / "run.html")
+
+    page.goto(file.as_uri())
+    page.locator(".rv-scrub").press("End")
+    expect(page.locator(".rv-title")).to_have_text(f"Finished at step {last}")
+    wait_until_drawn(page, last)
+    expect(page.locator(".heatmaplayer image")).to_be_visible()
 
 
 def test_the_lower_bound_plays_up_to_the_divergence(visit):

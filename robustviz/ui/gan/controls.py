@@ -13,7 +13,7 @@ from robustviz.ui import address
 from robustviz.ui.scenario import scenario_controls
 
 OWN, SCORING = "own", "scoring"
-VIEW = "gan_view"
+VIEW, TRAINED = "gan_view", "gan_trained"
 VIEWS = {
     OWN: "Your game",
     **{name: experiment.title for name, experiment in EXPERIMENTS.items()},
@@ -55,6 +55,7 @@ def view_control() -> str:
         required=True,
         key=VIEW,
         on_change=_enter_view,
+        help="Your own game, an experiment that makes one point of the talk, or the scoring rules.",
         label_visibility="collapsed",
     )
     return view
@@ -77,19 +78,31 @@ def rule_control() -> ScoreName:
     return a, b
 
 
-def match_controls(view: str) -> tuple[Match, int]:
-    """Draw the sidebar and publish the address. Gives the match, and which contender to watch."""
+def match_controls(view: str) -> Match:
+    """Draw the sidebar and publish the address."""
     match = _own_match() if view == OWN else EXPERIMENTS[view].match
-    watched = 0
-    if len(match.contenders) > 1:
-        labels = {str(place): each.label for place, each in enumerate(match.contenders)}
-        about = "All the games train together. This one's discriminator and rows are drawn."
-        with st.sidebar:
-            watched = int(address.choice("Watch", "gan_watch", labels, "0", about, st.radio))
     centred = any(each.parameters.get("assume_centered") for each in match.contenders)
     fixed = ("offset",) if centred else ()
     scenario = scenario_controls(match.scenario, fixed, MAX_DIMENSION, MAX_CELLS)
-    return replace(match, scenario=scenario), watched
+    return replace(match, scenario=scenario)
+
+
+def watch_control(match: Match) -> int:
+    """Which contender's discriminator and rows are drawn."""
+    if len(match.contenders) == 1:
+        return 0
+    labels = {str(place): f"Watch {each.label}" for place, each in enumerate(match.contenders)}
+    about = "All the games train together. This one's discriminator and rows are drawn."
+    style: dict[str, Any] = {"label_visibility": "collapsed", "width": 210}
+    return int(address.choice("Watch", "gan_watch", labels, "0", about, **style))
+
+
+def trained_control() -> bool:
+    """Whether a game is shown at its end as soon as it is set up."""
+    trained = linked_trained()
+    about = "Train at once, here and after every change. Run still replays the game."
+    st.toggle("Skip to the end", help=about, **address.bound(TRAINED, trained, "{:d}".format))
+    return trained
 
 
 def _own_match() -> Match:
@@ -120,3 +133,7 @@ def _advanced(for_scatter: bool) -> dict[str, Any]:
         centre = address.choice("Centre", "gan_centre", centres, "learned", about, st.radio)
         parameters["assume_centered"] = centre == "known"
     return parameters
+
+
+def linked_trained() -> bool:
+    return address.linked(TRAINED, "0", str, ("0", "1").__contains__, "0 or 1") == "1"

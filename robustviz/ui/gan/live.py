@@ -1,5 +1,7 @@
 """Runs a match in front of the viewer, a few steps on each tick of a timer."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -8,6 +10,8 @@ from robustviz.figures.gan import gan_figure
 from robustviz.figures.gan_arena import window
 from robustviz.studies.gan_match import Match, Stage, set_stage
 from robustviz.studies.gan_race import Race
+from robustviz.ui import address
+from robustviz.ui.gan.controls import trained_control, watch_control
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.plotly_library import Fill
 from robustviz.ui.scenario import sample_of
@@ -15,10 +19,49 @@ from robustviz.ui.scenario import sample_of
 # A faster timer gives hardly more frames, and makes clicks wait.
 TICK_SECONDS = 0.22
 TRAINING_SECONDS = 0.1
-# A frame plays this share of the steps so far: the moves are early, and the averaging is late.
-PACE = 1 / 8
-# In the visitor's session: the match on screen, its race once begun, and whether it is running.
-_MATCH, _RACE, _RUNNING, _REFUSAL = "gan.match", "gan.race", "gan.running", "gan.refusal"
+_PLAY = "gan.play"
+
+
+@dataclass
+class Play:
+    """A visitor's one match. A new match replaces it, and it goes when their session does.
+
+    The buttons' callbacks set values and never flip them: under a timer one can fire twice.
+    """
+
+    match: Match
+    race: Race | None = None
+    running: bool = False
+    skipped: bool = False
+    """Whether "Skip to the end" has been obeyed, so that Run and Reset can start over."""
+
+    @property
+    def done(self) -> bool:
+        return self.race is not None and self.race.done
+
+    def run(self) -> None:
+        if self.done:
+            self.reset()
+        self.running = True
+
+    def pause(self) -> None:
+        self.running = False
+
+    def reset(self) -> None:
+        self.race, self.running = None, False
+
+    def begun(self, stage: Stage, status: DeltaGenerator) -> Race:
+        if self.race is None:
+            with status, st.spinner("Starting…"):  # the first game loads PyTorch
+                self.race = Race(self.match, stage)
+        return self.race
+
+    def skip(self, stage: Stage, status: DeltaGenerator) -> None:
+        race = self.begun(stage, status)
+        while not race.done:
+            status.progress(race.step / race.length)
+            race.advance(race.stride)
+        self.running, self.skipped = False, True
 
 
 @st.cache_resource(max_entries=8, ttl=600, show_spinner=False)
@@ -26,76 +69,63 @@ def stage_of(scenario: Scenario, for_scatter: bool) -> Stage:
     return set_stage(sample_of(scenario), for_scatter)
 
 
-def live_match(match: Match, watched: int) -> None:
-    state = st.session_state
-    if state.get(_MATCH) != match:
-        state[_MATCH] = match
-        _reset()
-    stage, running = stage_of(match.scenario, match.for_scatter), state[_RUNNING]
+def live_match(match: Match) -> int:
+    """Draw the buttons and the game. Gives the contender that is watched."""
+    if _PLAY not in st.session_state or st.session_state[_PLAY].match != match:
+        st.session_state[_PLAY] = Play(match)
+    play, stage = st.session_state[_PLAY], stage_of(match.scenario, match.for_scatter)
     with st.container(horizontal=True, vertical_alignment="center"):
-        # Each callback sets a value and never flips one: under a timer it can fire twice.
-        if running:
-            st.button("Pause", type="primary", width=84, on_click=_set_running, args=[False])
-        else:
-            st.button("Run", type="primary", width=84, on_click=_run)
-        finished = state[_RACE] is not None and state[_RACE].done
-        stepped = st.button("Step", disabled=running or finished, help="One move of each player.")
-        st.button("Reset", on_click=_reset, help="Back to the start, with the same seed.")
+        buttons = st.container(horizontal=True, width="content", gap="xsmall")
         slow = st.toggle("Slow motion", help="One step a frame.")
+        trained, watched = trained_control(), watch_control(match)
         status = st.container(key="gan_status").empty()
-    if (running or stepped) and state[_RACE] is None:
-        with status, st.spinner("Loading PyTorch…"):
-            _begin(match, stage)
-    if stepped and state[_RACE]:
-        state[_RACE].advance(1)
+    address.publish()
+    with buttons:
+        stepped = _buttons(play)
+    if stepped:
+        play.begun(stage, status).advance(1)
 
-    @st.fragment(run_every=TICK_SECONDS if running else None)
+    @st.fragment(run_every=TICK_SECONDS if play.running else None)
     def tick() -> None:
-        race = state[_RACE]
-        if race and state[_RUNNING]:
-            race.advance(1 if slow else max(2, int(PACE * race.step)), TRAINING_SECONDS)
-        _draw(stage, race, watched, revision=repr(match.scenario), status=status)
-        if state[_RUNNING] and (race is None or race.done):
-            _set_running(False)
+        if play.running:
+            race = play.begun(stage, status)
+            race.advance(1 if slow else race.stride, TRAINING_SECONDS)
+        _draw(play, stage, watched, status)
+        if play.running and play.done:
+            play.pause()
             st.rerun()  # only a full run stops the timer
 
     tick()
+    if trained and not play.skipped:  # only now, so that there is a picture to look at meanwhile
+        play.skip(stage, status)
+        st.rerun()
+    play.skipped = trained
+    return watched
 
 
-def _draw(
-    stage: Stage, race: Race | None, watched: int, revision: str, status: DeltaGenerator
-) -> None:
-    if race is None:
-        figure, words = gan_figure(stage), st.session_state[_REFUSAL] or "Press Run to train."
-    else:
-        position = race.position(watched, *window(stage).grid())
-        figure = gan_figure(stage, position, race.length)
-        words = f"{'Finished at step' if race.done else 'Step'} {race.step} of {race.length}."
-        words += "".join(
-            f" {each.label}: {each.failure}" for each in position.standings if each.failure
-        )
+def _buttons(play: Play) -> bool:
+    """Returns whether Step was pressed."""
+    label, action = ("Pause", play.pause) if play.running else ("Run", play.run)
+    st.button(label, type="primary", width=76, on_click=action, help="Train, or stop training.")
+    asking = st.query_params.get("shown") == "0"  # a lesson's question has the arrow keys
+    stepped = st.button(
+        "Step",
+        key="gan_step",
+        disabled=play.running or play.done,
+        shortcut=None if asking else "Right",
+        help="One move of each player.",
+    )
+    st.button("Reset", on_click=play.reset, help="Back to the start, with the same seed.")
+    return stepped
+
+
+def _draw(play: Play, stage: Stage, watched: int, status: DeltaGenerator) -> None:
+    position, words = None, "Press Run to train"
+    if race := play.race:
+        position, words = race.position(watched, *window(stage).grid()), race.progress
+        failed = [each for each in position.standings if each.failure]
+        words = " ".join(f"{each.label}: {each.failure}" for each in failed) or words
     status.markdown(words)
-    figure["layout"]["uirevision"] = revision
+    figure = gan_figure(stage, position)
+    figure["layout"]["uirevision"] = repr(play.match.scenario)
     live_chart(figure, "gan_chart", Fill(below=0.5))
-
-
-def _begin(match: Match, stage: Stage) -> None:
-    try:
-        st.session_state[_RACE] = Race(match, stage)
-    except ValueError as refusal:
-        st.session_state[_REFUSAL] = f"This game cannot run on this scenario. {refusal}"
-
-
-def _set_running(running: bool) -> None:
-    st.session_state[_RUNNING] = running
-
-
-def _run() -> None:
-    race = st.session_state[_RACE]
-    if race and race.done:
-        _reset()
-    _set_running(True)
-
-
-def _reset() -> None:
-    st.session_state.update({_RACE: None, _RUNNING: False, _REFUSAL: ""})

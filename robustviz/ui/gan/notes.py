@@ -5,11 +5,11 @@ import streamlit as st
 OWN_GAME = (
     "The generator starts at the triangle and follows the arrows, towards where the "
     "discriminator thinks rows look real. It ends where only the outliers give it away. "
-    "The fast recipe is not the paper's: see the notes below."
+    "The fast recipe adds to the paper's: see the notes below."
 )
 SCORING = (
     "A rule is proper when an honest forecast earns most, which holds exactly when its expected "
-    "reward G is convex. Each proper rule gives an f-divergence, and any discriminator gives a "
+    "reward G is convex. Each one gives an f‑divergence, and any discriminator gives a "
     "lower bound on it."
 )
 
@@ -27,6 +27,8 @@ def explain_game() -> None:
             "- **Ellipses** lie at two standard deviations; the dashed green one is the truth.\n"
             "- **The heat map** is the discriminator's forecast. Above two dimensions it is "
             "averaged over generated rows' other coordinates.\n"
+            "- **Arrows** show where the discriminator pulls generated rows. The last panel "
+            "counts its forecasts for clean, outlying and generated rows, in their colours.\n"
             "- **The objective** is the discriminator's lower bound on the divergence, on one "
             "batch. Outliers keep it above 0.\n"
             "- **The oracle** is maximum likelihood on the clean rows alone. It, the colours, the "
@@ -34,13 +36,14 @@ def explain_game() -> None:
             "the clean law's ν, without which a scatter has no scale.\n\n"
             "**The fast recipe** plays the paper's game with these changes. The theorems do not "
             "cover it, and its errors are no reproduction of the published ones.\n\n"
+            "- It tests whether the rows are round, and learns a shape only if they are not.\n"
             "- A full shape starts from a refit on the nearest rows, which is already a rough "
             "robust estimate. The error panel shows that start beside the result.\n"
             "- The discriminator has linear, quadratic and radial terms beside its hidden layer, "
             "and damps distant rows. It learns by Adam.\n"
             "- The generator learns in its own whitened frame, feels only part of the outliers' "
-            "pull, and fits its radius on the inner rows. The second half of its path is averaged."
-            "\n- A learned radius is a cubic in a normal variable, not a network, and is "
+            "pull, and ignores outward pulls on its tail. The later part of its path is averaged.\n"
+            "- A learned radius is a Student law bent by a cubic, not a network, and is "
             "calibrated on its lower quartile.\n"
             "- TV pays a penalty on large logits."
         )
