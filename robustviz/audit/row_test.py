@@ -22,7 +22,8 @@ TAILS = np.geomspace(2.5, 500, 24)
 TAIL_ROWS = 45
 # The tail of a small table whose columns are skewed.
 SKEWED_TAIL = 5.0
-CORE_ROWS, CORE_STEPS = 600, 4
+# The core is sought among this many rows. Unless they are few, only the best start takes all steps.
+CORE_ROWS, CORE_STEPS, TRIAL_STEPS = 600, 4, 2
 # From this many rows, more than STRUCTURE of them left out is structure, and not error. Less is
 # enough in a group, which is already a minority, and in a table of skewed columns.
 STRUCTURE_ROWS, STRUCTURE, SKEWED_STRUCTURE = 80, 1 / 3, 0.1
@@ -155,14 +156,19 @@ def _core(rows: Matrix, rounding: Vector | None) -> Mask:
         spread = np.maximum(MAD_TO_SD * column_medians(np.abs(scores)), 1e-4)
         starts.append(np.square(scores / spread).sum(axis=1))
 
-    fits = []
-    for squared in starts:
-        for _ in range(CORE_STEPS):
-            fit = Gaussian.fit(take_rows(pool, _nearest(squared, share)), rounding)
-            squared = fit.squared_distances(pool)
-        fits.append(fit)
-    best = min(fits, key=lambda fit: round(fit.log_volume, 6))
-    return _nearest(best.squared_distances(rows), share)
+    def concentrate(squared: Vector) -> Gaussian:
+        return Gaussian.fit(take_rows(pool, _nearest(squared, share)), rounding)
+
+    fits = [concentrate(squared) for squared in starts]
+    for step in range(1, CORE_STEPS):
+        if step == TRIAL_STEPS and len(pool) >= STRUCTURE_ROWS:
+            fits = [min(fits, key=_volume)]
+        fits = [concentrate(fit.squared_distances(pool)) for fit in fits]
+    return _nearest(min(fits, key=_volume).squared_distances(rows), share)
+
+
+def _volume(fit: Gaussian) -> float:
+    return round(fit.log_volume, 6)
 
 
 def _exceptions(rows: Matrix, fit: Gaussian) -> Mask:

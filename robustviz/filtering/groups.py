@@ -23,6 +23,8 @@ FALSE_ALARM = 0.01
 SMALLEST_GROUP, SMALLEST_SHARE = 3, 0.01
 # More starts, rounds and finalists find fainter groups, and take longer.
 COLUMN_STARTS, DISCRIMINANT_ROUNDS, FINALISTS = 4, 3, 6
+# In few dimensions, some of the rows are enough to find a direction; all of them then test it.
+SEARCH_ROWS, SEARCH_ROWS_PER_COLUMN = 600, 130
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,10 @@ def _whiten_without_far_rows(data: Matrix) -> tuple[Vector, Matrix, Matrix, Matr
 def _finalists(white: Matrix, columns: Matrix) -> list[tuple[Vector, float, float]]:
     """The few best-attested directions, best first, each with its cut and its evidence."""
     # Single precision is enough to choose a direction, and twice as fast.
-    rough: np.ndarray = np.asfortranarray(white, np.float32)
+    every: np.ndarray = np.asfortranarray(white, np.float32)
+    rough = every
+    if (step := len(white) // max(SEARCH_ROWS, SEARCH_ROWS_PER_COLUMN * white.shape[1])) > 1:
+        rough = np.asfortranarray(every[::step] - every[::step].mean(axis=0))
     best_columns = np.argsort(-_best_splits(rough, columns)[1], kind="stable")[:COLUMN_STARTS]
     starts = np.column_stack([np.eye(white.shape[1])[:, :2], columns[:, best_columns]])
     directions = _distinct(pursuit_directions(rough, starts.astype(np.float32)))
@@ -139,7 +144,7 @@ def _finalists(white: Matrix, columns: Matrix) -> list[tuple[Vector, float, floa
         cuts, _ = _best_splits(rough, directions)
         above = cuts[:, None] < directions.T @ rough.T
         directions = _distinct(unit_columns((above.astype(rough.dtype) @ rough).T))
-    cuts, evidence = _best_splits(rough, directions)
+    cuts, evidence = _best_splits(every, directions)
     best = np.argsort(-evidence, kind="stable")[:FINALISTS]
     return [(directions[:, j].astype(float), float(cuts[j]), evidence[j]) for j in best]
 
