@@ -81,12 +81,12 @@ def correlations(impact: Impact, compare: bool = True) -> Figure:
         "hovertemplate": "%{text}: %{z:.2f}<extra></extra>",
         "colorbar": {"thickness": 10, "outlinewidth": 0},
     }
-    maps = {"Correlations of all rows": ({}, (0.54, 1) if compare else (0, 1))}
+    maps = {"Correlations of all rows": (0.54 if compare else 0.0, 1.0)}
     if compare:
-        maps["Without the outliers"] = on_panel(2), (0, 0.46)
+        maps["Without the outliers"] = 0.0, 0.46
     traces, titles, axes = [], [], {}
-    for number, (title, (place, domain)) in enumerate(maps.items()):
-        values = both[number][np.ix_(shown, shown)]
+    for number, (title, domain) in enumerate(maps.items()):
+        values, place = both[number][np.ix_(shown, shown)], on_panel(2) if number else {}
         traces.append({**style, "z": values.tolist(), "showscale": not number, **place})
         if len(shown) <= LABELLED_COLUMNS:
             down, across = np.indices(values.shape).reshape(2, -1)

@@ -14,6 +14,7 @@ from robustviz.tables.grid import Body, gather
 from robustviz.tables.layout import Layout
 from robustviz.tables.numbers import as_floats
 from robustviz.tables.records import TableError
+from robustviz.tables.spelling import MISSING
 from robustviz.tables.text import Text, records
 
 # Larger blocks mean fewer, longer arrays; smaller ones, less work for Python round one odd line.
@@ -70,7 +71,7 @@ class Splitter:
         limits.check_shape(sum(block.line_ends for block in blocks), self.layout.columns)
         pool = ThreadPoolExecutor(pa.cpu_count())
         try:
-            quick = pool.map(lambda block: converted(self._by_arrow(block)), blocks)
+            quick = pool.map(lambda block: converted(self._by_arrow(block, decimals)), blocks)
             for block, columns in zip(blocks, quick, strict=True):
                 if columns:
                     yield columns, line + np.arange(block.line_ends)
@@ -92,7 +93,7 @@ class Splitter:
     def _by_python(self, text: Text, line: int) -> Body:
         return gather(records(text.lines(), self.separator, line), self.layout)
 
-    def _by_arrow(self, block: Block) -> Columns:
+    def _by_arrow(self, block: Block, decimals: Mapping[int, str]) -> Columns:
         """Ten times as fast, but gives nothing unless each line is one row of the usual width."""
         separator, layout = self.separator, self.layout
         if separator == " " or not separator.isascii() or layout.width < len(layout.names):
@@ -102,17 +103,14 @@ class Splitter:
         raw = bytes(block.text)
         if b'"' in raw and (raw.startswith(b' "') or f'{separator} "'.encode() in raw):
             return []
-        names = [str(column) for column in range(layout.width)]
-        try:
-            table = arrow_csv.read_csv(
-                pa.py_buffer(raw),
-                arrow_csv.ReadOptions(column_names=names, block_size=len(raw), use_threads=False),
-                arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-                ),
-            )
-        except pa.ArrowInvalid:
+        table = self._parse(raw, decimals) if decimals else None
+        # Only its text tells an empty line from a row of NA.
+        if (
+            table is None
+            or pc.any(pc.and_(pc.equal(table[0], ""), pc.equal(table[-1], ""))).as_py()
+        ):
+            table = self._parse(raw, {})
+        if table is None:
             return []
         last_line = raw[raw.rfind(b"\n", 0, -1) + 1 :]
         if len(table) != block.line_ends or last_line.count(b'"') % 2:
@@ -121,6 +119,26 @@ class Splitter:
         if any(pc.any(pc.not_equal(surplus, "")).as_py() for surplus in table.columns[width:]):
             return []
         return table.columns[:width]
+
+    def _parse(self, raw: bytes, decimals: Mapping[int, str]) -> pa.Table | None:
+        columns = range(self.layout.width)
+        types = {str(j): pa.float64() if j in decimals else pa.string() for j in columns}
+        try:
+            return arrow_csv.read_csv(
+                pa.py_buffer(raw),
+                arrow_csv.ReadOptions(
+                    column_names=[*types], block_size=len(raw), use_threads=False
+                ),
+                arrow_csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(
+                    column_types=types,
+                    check_utf8=False,
+                    null_values=[*MISSING, *map(str.upper, MISSING)],
+                    decimal_point=next(iter(decimals.values()), "."),
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
 
 
 def _blocks(body: Text, block_bytes: int) -> Iterator[Block]:

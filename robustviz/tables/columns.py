@@ -8,7 +8,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from robustviz.tables.numbers import Spelled, matches, plain_numbers, take_apart, without_gaps
+from robustviz.tables.numbers import (
+    EXACT_INTEGERS,
+    Spelled,
+    matches,
+    plain_integers,
+    plain_numbers,
+    take_apart,
+    without_gaps,
+    writable,
+)
 from robustviz.tables.records import Grid, TableError
 from robustviz.tables.spelling import GROUPING, is_missing, is_number
 from robustviz.tables.wording import listed, quoted
@@ -20,7 +29,6 @@ GLANCE = 200
 # With a smaller share of numbers a column is plainly text; with more it is worth a note if it is.
 TEXT_SHARE = 0.2
 PARALLEL_ROWS = 50_000
-EXACT_INTEGERS = 2.0**53
 
 
 def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
@@ -105,9 +113,11 @@ class _ColumnReader:
 
     def plain(self, texts: pa.ChunkedArray) -> np.ndarray | None:
         if pa.types.is_decimal(texts.type) or pa.types.is_floating(texts.type):
-            return np.require(texts.cast(pa.float64()).to_numpy(), requirements="W")
+            return writable(texts)
         if not pa.types.is_string(texts.type):
             return None
+        if (integers := plain_integers(texts)) is not None:
+            return integers
         if self.decimal is None and self.grid.options.separator == ";":
             return None  # 1.200 may be a thousand and two hundred here
         return plain_numbers(texts, self.decimal or ".")
@@ -181,7 +191,7 @@ class _ColumnReader:
     def _whole_or_code(
         self, name: str, texts: pa.ChunkedArray, values: np.ndarray
     ) -> np.ndarray | pd.Series:
-        if _has_fraction(values):
+        if values.dtype.kind == "i" or _has_fraction(values):
             return values
         if _is_code(texts):
             return self._code(name)

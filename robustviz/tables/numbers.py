@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from robustviz.tables import spelling
 from robustviz.tables.spelling import digits_pattern, other_mark
 
+EXACT_INTEGERS = 2.0**53
 _NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -58,25 +59,49 @@ def without_gaps(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def plain_numbers(texts: pa.ChunkedArray, decimal: str) -> np.ndarray | None:
     """The quick way, for cells with nothing but a sign, digits and the decimal mark."""
+    floats = _cast(texts, decimal)
+    return None if floats is None else writable(floats)
+
+
+def plain_integers(texts: pa.ChunkedArray) -> np.ndarray | None:
+    """Quicker still, for whole numbers with no gap and no padding, which a float holds exactly."""
+    if texts.null_count:
+        return None
+    try:
+        chunks = [chunk.cast(pa.int64()) for chunk in texts.chunks]
+    except pa.ArrowInvalid:
+        return None
+    values = np.concatenate(chunks)
+    is_padded = pc.any(pc.and_(pc.starts_with(texts, "0"), pc.not_equal(texts, "0"))).as_py()
+    return None if is_padded or max(-int(values.min()), values.max()) >= EXACT_INTEGERS else values
+
+
+def as_floats(texts: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
+    """Plain numbers as floats, with null for a blank and NaN for another gap; else the texts."""
+    if pa.types.is_floating(texts.type):
+        return texts
+    if (floats := _cast(texts, decimal)) is not None:
+        return floats
+    if (floats := _cast(without_gaps(texts), decimal)) is None:
+        return texts
+    return pc.if_else(matches(texts, r"\S"), floats.fill_null(np.nan), floats)
+
+
+def writable(numbers: pa.ChunkedArray) -> np.ndarray:
+    """Arrow may lend its own memory, which a frame's owner could not change."""
+    return np.require(numbers.cast(pa.float64()).to_numpy(), requirements="W")
+
+
+def _cast(texts: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | None:
     if decimal == ",":
         if pc.any(pc.match_substring(texts, ".")).as_py():
             return None
         texts = pc.replace_substring(texts, ",", ".")
     try:
         # Chunk by chunk, because a cast goes on to the end after its first failure.
-        chunks = [chunk.cast(pa.float64()) for chunk in texts.chunks]
+        return pa.chunked_array([chunk.cast(pa.float64()) for chunk in texts.chunks], pa.float64())
     except pa.ArrowInvalid:
         return None
-    return np.concatenate([np.empty(0), *(chunk.to_numpy(False) for chunk in chunks)])
-
-
-def as_floats(texts: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
-    """Plain numbers as floats, with null for a blank and NaN for another gap; else the texts."""
-    if (values := plain_numbers(texts, decimal)) is not None and not texts.null_count:
-        return pa.chunked_array([values])
-    if (values := plain_numbers(without_gaps(texts), decimal)) is None:
-        return texts
-    return pa.chunked_array([pa.array(values, mask=~matches(texts, r"\S"))])
 
 
 def take_apart(texts: pa.ChunkedArray) -> Spelled:

@@ -58,8 +58,8 @@ def load_table(
 ) -> Table:
     """Like `read_table`, but keeps the cells, their lines and the options in force.
 
-    Without `as_typed`, the cells of a long text file leave out its columns of fractions. That
-    saves time and memory when the table is not to be written back.
+    Without `as_typed`, the cells hold numbers in place of their text. That saves time and memory
+    when the table is not to be written back.
     """
     options = options or ReadOptions()
     with _opened(source) as file:
@@ -71,17 +71,24 @@ def load_table(
         else:
             grid = split_workbook(file.read_at(file.size(), 0), options)
     frame, decimal, notes = make_frame(grid)
-    typed = [each.name for each in grid.cells.schema if kind != "text" or each.type == pa.string()]
     return Table(
         name=name or _name_of(source),
         kind=kind,
         frame=frame,
-        cells=grid.cells.select(typed),
+        cells=grid.cells if as_typed else _sharing_numbers(grid.cells, frame),
         lines=grid.lines,
         options=replace(grid.options, decimal=decimal),
         notes=(*grid.notes, *notes),
         sheets=grid.sheets,
     )
+
+
+def _sharing_numbers(cells: pa.Table, frame: pd.DataFrame) -> pa.Table:
+    columns = [
+        pa.array(column) if column.dtype.kind in "if" else typed
+        for (_, column), typed in zip(frame.items(), cells.columns, strict=True)
+    ]
+    return pa.table(columns, names=cells.column_names)
 
 
 def outline(content: bytes) -> tuple[Kind | None, tuple[str, ...]]:

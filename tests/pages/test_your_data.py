@@ -45,7 +45,7 @@ def test_every_tab_shows_an_awkward_table(open_page, name):
 
 
 def test_columns_and_categories_change_the_scan(open_page):
-    page = open_page("your_data", example="mistyped")
+    page = open_page("your_data", example="mistyped", data_tab="download")
     assert "separate group" in verdict(page)
     control(page, "Judge each row within its").select("species").run()
     assert "no group" in verdict(page)

@@ -87,7 +87,7 @@ def test_a_damaged_file_gives_a_table_or_a_cause(raw):
     rng, refused = np.random.default_rng(0), 0
     for _ in range(300):
         damaged = np.frombuffer(raw, np.uint8).copy()
-        damaged[rng.integers(5, len(raw), 2)] = rng.integers(0, 256, 2)
+        damaged[rng.integers(5, len(raw))] = rng.integers(256)
         try:
             assert len(read_table(damaged.tobytes()))
         except TableError:

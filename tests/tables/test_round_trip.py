@@ -7,7 +7,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from robustviz.tables import ReadOptions, TableError, blocks, delimited, load_table, read_table
@@ -15,7 +15,23 @@ from robustviz.tables.writing import csv_chunks
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 labels = st.text('ab ,;"\n\té', max_size=6).map("x{}y".format)
-ODD_CELLS = ["", "", "2.5", "0", "NA", " 3", "inf", "oops", '"4.5"', '"a\nb"', '"1,204.5"', "é"]
+ODD_CELLS = [
+    "",
+    "",
+    "2.5",
+    "0",
+    "NA",
+    " 3",
+    "inf",
+    "0x1F",
+    "007",
+    "-",
+    "oops",
+    '"4.5"',
+    '"a\nb"',
+    '"1,204.5"',
+    "é",
+]
 PIECES = [*',;\t"\n\r -.0123e$%(\0é', "NA", "name", "1,5", "1.234", "1e308", "\n\n"]
 
 
@@ -56,6 +72,7 @@ def outcome(raw, **options):
 
 @settings(max_examples=150)
 @given(st.lists(st.lists(st.sampled_from(ODD_CELLS), min_size=3, max_size=4), max_size=5))
+@example([["", "NA", "NA", ""], ["", "", "", ""]])
 def test_a_long_file_is_read_in_blocks_as_it_would_be_whole(odd_rows):
     usual = "a,1.5,-0.25,7\n" * 9
     raw = ("id,x,y,n\n" + usual.join(["", *(",".join(r) + "\n" for r in odd_rows), ""])).encode()

@@ -48,4 +48,4 @@ def show_tabs(name: str, desk: Desk, analysis: Analysis, upload: Upload) -> None
     with tabs["reading"]:
         show_reading(upload)
     with tabs["download"]:
-        show_downloads(desk, analysis, upload)
+        show_downloads(desk, analysis, upload, is_open=name == "download")

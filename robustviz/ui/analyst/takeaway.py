@@ -14,7 +14,7 @@ from robustviz.ui.analyst.source import FILE
 from robustviz.ui.upload import Upload
 
 
-def show_downloads(desk: Desk, analysis: Analysis, upload: Upload) -> None:
+def show_downloads(desk: Desk, analysis: Analysis, upload: Upload, is_open: bool) -> None:
     audit, stem = analysis.audit, PurePath(analysis.table.name).stem
     marked, cleaned, report = (column.container(border=True) for column in st.columns(3))
     groups = cleaned.container()
@@ -43,7 +43,8 @@ def show_downloads(desk: Desk, analysis: Analysis, upload: Upload) -> None:
         st.caption("One page with the findings and charts. It opens without this app or a network.")
 
     st.markdown("**The Python lines that repeat this result**")
-    st.code(analysis.python_lines())
+    if is_open:  # even when hidden, it makes the browser load a large highlighter
+        st.code(analysis.python_lines())
     with st.container(horizontal=True):
         _offer("Python lines", f"{stem}_scan.py", analysis.python_lines)
         if upload is not st.session_state.get(FILE):  # an example, or pasted text
