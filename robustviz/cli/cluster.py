@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any
 
 from joblib import parallel_config
@@ -32,5 +33,11 @@ def connected(address: str) -> Iterator[Any]:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
             raise ClusterError(f"The Dask scheduler at {address} has no workers.") from None
+        # joblib would wait for ever on a task that a worker cannot load.
+        ours = version("robustviz")
+        if any(
+            each != ours for each in client.run(version, "robustviz", on_error="return").values()
+        ):
+            raise ClusterError(f"Every worker of {address} needs robustviz {ours} installed.")
         with parallel_config(backend="dask", client=client):
             yield client

@@ -1,5 +1,6 @@
 """robustviz reproduce"""
 
+from concurrent.futures import BrokenExecutor
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -68,8 +69,9 @@ def reproduce(
     except (reproducing.PlanError, ResultsError, OutputError, ClusterError) as refusal:
         typer.echo(str(refusal), err=True)
         raise typer.Exit(REFUSED) from None
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BrokenExecutor) as stop:
+        why = "Stopped" if isinstance(stop, KeyboardInterrupt) else "A process died"
         again = "The same command, without --fresh," if fresh else "The same command"
-        typer.echo(f"Stopped. The fits that ended are in {out}. {again} carries on.", err=True)
+        typer.echo(f"{why}. The fits that ended are in {out}. {again} carries on.", err=True)
         raise typer.Exit(INTERRUPTED) from None
     reproducing.print_tables(plan, outcomes)

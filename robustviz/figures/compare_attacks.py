@@ -5,15 +5,18 @@ import math
 from robustviz.contamination import Scenario
 from robustviz.figures import theme
 from robustviz.figures.compare_sweep import error_axis
-from robustviz.figures.theme import Figure, axis, on_panel
-from robustviz.studies.compare.attacks import AttackMatrix, AttackSearch, worst_of_each_kind
+from robustviz.figures.theme import Figure, Trace, axis, on_panel
+from robustviz.studies.compare.attacks import (
+    AttackMatrix,
+    AttackSearch,
+    is_placed,
+    worst_of_each_kind,
+)
 from robustviz.studies.compare.summary import Summary, figure_text
 from robustviz.studies.compare.trials import MEASURES, ORACLE, Outcomes, label_of
 
 # The colours of the matrix end at this many times the oracle's error.
 RUINED = 30
-WORST = theme.Role("The worst kind of attack", theme.VERMILLION, "diamond", 9)
-TRIED = theme.Role("Other attacks", theme.SKY, "circle", 8, 0.7)
 
 
 def attack_text(attack: Scenario) -> str:
@@ -30,41 +33,53 @@ def attack_text(attack: Scenario) -> str:
 def search_figure(search: AttackSearch, outcomes: Outcomes) -> Figure:
     errors, title = search.errors(outcomes), MEASURES[search.measure]
     kinds = worst_of_each_kind(errors)
-    labels = [attack.source.label for attack in kinds]
     ranking = {
         "type": "bar",
         "orientation": "h",
         "x": list(kinds.values()),
-        "y": labels,
+        "y": [attack.source.label for attack in kinds],
         "text": [figure_text(error) for error in kinds.values()],
         "textposition": "outside",
         "cliponaxis": False,
         "hovertext": [attack_text(attack) for attack in kinds],
         "hoverinfo": "text",
-        "marker": {"color": [TRIED.colour if rank else WORST.colour for rank in range(len(kinds))]},
+        "marker": {
+            "color": [theme.SKY if rank else theme.VERMILLION for rank in range(len(kinds))]
+        },
         "showlegend": False,
     }
-    traces = [ranking]
-    for role in (TRIED, WORST):
-        placed = [
-            attack
-            for attack in errors
-            if "distance" in attack.source.uses
-            and (attack.source.label == labels[0]) == (role is WORST)
-        ]
-        x, y = [attack.distance for attack in placed], [errors[attack] for attack in placed]
-        hover = {"text": [attack_text(attack) for attack in placed], "hoverinfo": "text+y"}
-        traces.append(theme.points(role, x, y, **hover, **on_panel(2)))
+    placed = [attack.source.label for attack in kinds if is_placed(attack)]
+    profiles = [_profile(label, errors, leading=label == placed[0]) for label in reversed(placed)]
     figure = theme.figure(
-        traces,
+        [ranking, *profiles],
         xaxis=axis(f"{title}, the worst of each kind", domain=[0, 0.44]),
-        yaxis=axis("", autorange="reversed", showgrid=False, type="category", dtick=1),
-        xaxis2=error_axis("Distance of the bad rows", "log", domain=[0.57, 1], anchor="y2"),
+        yaxis=axis("", autorange="reversed", showgrid=False, type="category", ticksuffix=" "),
+        xaxis2=axis("Distance of the bad rows", type="log", dtick=1, domain=[0.57, 1], anchor="y2"),
         yaxis2=error_axis(title, "log", anchor="x2"),
         uirevision=repr(search),
+        showlegend=True,
     )
     figure["layout"]["legend"]["x"] = 0.55
     return figure
+
+
+def _profile(kind: str, errors: dict[Scenario, float], leading: bool) -> Trace:
+    """One kind of attack's worst error at each distance tried."""
+    # The worst attacks come first, so in reverse they are written last.
+    at = {attack.distance: attack for attack in reversed(errors) if attack.source.label == kind}
+    attacks = [at[distance] for distance in sorted(at)]
+    return theme.line(
+        f"{kind}: the worst that has a distance",
+        sorted(at),
+        [errors[attack] for attack in attacks],
+        theme.BLUE if leading else theme.SKY,
+        mode="lines+markers",
+        opacity=1 if leading else 0.45,
+        showlegend=leading,
+        text=[attack_text(attack) for attack in attacks],
+        hoverinfo="text+y",
+        **on_panel(2),
+    )
 
 
 def matrix_figure(matrix: AttackMatrix, outcomes: Outcomes) -> Figure:
@@ -80,7 +95,7 @@ def matrix_figure(matrix: AttackMatrix, outcomes: Outcomes) -> Figure:
         "z": [list(map(_log_ratio, row, floors)) for row in cells],
         "text": [list(map(_printed, row)) for row in cells],
         "texttemplate": "%{text}",
-        "textfont": {"color": "#1A1A1A", "size": 11},
+        "textfont": {"color": "#1A1A1A", "size": 12},
         "hovertext": [list(map(_described, row)) for row in cells],
         "hovertemplate": "%{y}<br>%{x}<br>%{hovertext}<extra></extra>",
         "colorscale": [
@@ -104,7 +119,7 @@ def matrix_figure(matrix: AttackMatrix, outcomes: Outcomes) -> Figure:
     return theme.figure(
         [heat],
         xaxis=axis("Attack", showgrid=False, tickangle=-30, ticks="", dtick=1),
-        yaxis=axis("", showgrid=False, autorange="reversed", ticks="", dtick=1),
+        yaxis=axis("", showgrid=False, autorange="reversed", ticks="", ticksuffix=" ", dtick=1),
         margin={"l": 10, "r": 10, "t": 22, "b": 10},
         uirevision=repr(matrix),
     )

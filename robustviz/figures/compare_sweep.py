@@ -8,7 +8,7 @@ import numpy as np
 
 from robustviz.figures import theme
 from robustviz.figures.theme import Figure, Trace, axis, line, on_panel
-from robustviz.studies.compare.summary import Summary
+from robustviz.studies.compare.summary import Summary, above_oracle
 from robustviz.studies.compare.sweep import QUANTITIES, RATES, Sweep
 from robustviz.studies.compare.trials import MEASURES, ORACLE, Outcomes, label_of
 
@@ -16,7 +16,7 @@ from robustviz.studies.compare.trials import MEASURES, ORACLE, Outcomes, label_o
 WIDE_RANGE = 40
 SHORTEST_SECONDS = 1e-4
 AXES = {"auto": "Automatic", "linear": "Linear", "log": "Logarithmic", "excess": "Above the oracle"}
-RATE_DASHES = ("dot", "dash", "dashdot", "longdash", "longdashdot", "solid")
+RATE_DASHES = ("dot", "dash", "solid", "longdash", "dashdot", "longdashdot")
 
 
 class Look(NamedTuple):
@@ -57,9 +57,9 @@ def sweep_figure(
     """`scale` is the error axis, one of AXES."""
     excess = scale == "excess"
     quantity, looks, last = QUANTITIES[sweep.vary], looks_of(sweep.estimators), sweep.points[-1]
-    curve_of = sweep.excess_curve if excess else sweep.curve
+    outcomes = above_oracle(outcomes, sweep.measure) if excess else outcomes
     curves = {
-        name: {value: each for value, each in curve_of(name, outcomes).items() if each.errors}
+        name: {value: each for value, each in sweep.curve(name, outcomes).items() if each.errors}
         for name in sweep.contenders
     }
     traces = [each for name in curves for each in _curve(name, curves[name], looks[name], sweep)]
@@ -71,36 +71,27 @@ def sweep_figure(
     if scale == "auto":
         wide = means and max(means) > WIDE_RANGE * min(means)
         scale = "log" if wide or quantity.logarithmic else "linear"
-    scale = "linear" if excess else scale
-    title = MEASURES[sweep.measure] + (" above the oracle's" if excess else "")
+    title = MEASURES[sweep.measure] + ("<br>above the oracle's" if excess else "")
     ticks = {"tickvals": sweep.points, "ticktext": [f"{value:,g}" for value in sweep.points]}
     across = "log" if quantity.logarithmic else "linear"
-    errors = error_axis(title, scale)
-    figure = theme.figure(
+    errors = axis(title, type="linear") if excess else error_axis(title, scale)
+    seconds = error_axis(f"CPU seconds a fit, at {quantity.symbol} = {last:,g}", "log")
+    return theme.figure(
         traces,
         xaxis=axis(quantity.title, type=across, domain=[0, 0.7], **ticks),
         yaxis=errors,
-        xaxis2=axis(
-            f"CPU seconds a fit, at {quantity.symbol} = {last:,g}",
-            type="log",
-            dtick=1,
-            exponentformat="none",
-            domain=[0.74, 1],
-            anchor="y2",
-        ),
-        yaxis2=axis("", type=scale, anchor="x2", matches="y", showticklabels=False) | _ticks(scale),
-        uirevision=repr((sweep, excess, scale)),
+        xaxis2=seconds | {"domain": [0.74, 1], "anchor": "y2", "nticks": 4, "tickangle": 0},
+        yaxis2=errors | {"title": None, "anchor": "x2", "matches": "y", "showticklabels": False},
+        legend2={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 45},
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        uirevision=repr((sweep, scale)),
     )
-    figure["layout"]["legend"] |= {"yref": "paper", "y": 1.01, "yanchor": "bottom"}
-    return figure
 
 
 def error_axis(title: str, scale: str, **extra: Any) -> dict[str, Any]:
-    return axis(title, type=scale, **_ticks(scale), **extra)
-
-
-def _ticks(scale: str) -> dict[str, Any]:
-    return {"minorloglabels": "complete"} if scale == "log" else {"rangemode": "tozero"}
+    if scale == "log":
+        return axis(title, type=scale, nticks=7, minorloglabels="complete", **extra)
+    return axis(title, type=scale, rangemode="tozero", **extra)
 
 
 def _curve(name: str, curve: dict[float, Summary], look: Look, sweep: Sweep) -> list[Trace]:
@@ -122,7 +113,8 @@ def _rate(sweep: Sweep, name: str) -> Trace:
     spaced = np.geomspace if QUANTITIES[sweep.vary].logarithmic else np.linspace
     scenarios = [sweep.at(value) for value in spaced(sweep.points[0], sweep.points[-1], 40)]
     x, y = [getattr(each, sweep.vary) for each in scenarios], [rate.at(each) for each in scenarios]
-    trace = line(rate.label, x, y, theme.GREY, dash, hoverinfo="text", text=rate.holds_for)
+    hover = f"{rate.label}: {rate.holds_for}<extra></extra>"
+    trace = line(rate.label, x, y, theme.GREY, dash, legend="legend2", hovertemplate=hover)
     trace["line"]["width"] = 1.5
     return trace
 

@@ -20,6 +20,11 @@ SPREADS, CLUSTERS = (0.1, 0.5, 1.0, 3.0), (2, 3, 10)
 FRESH_SEEDS = 3
 
 
+def is_placed(attack: Scenario) -> bool:
+    """Whether the attack takes its distance from the scenario."""
+    return "distance" in attack.source.uses
+
+
 def every_attack(scenario: Scenario) -> list[Scenario]:
     huber = [replace(scenario, model="huber", outliers=name) for name in OUTLIERS]
     return huber + [replace(scenario, model="strong", attack=name) for name in ATTACKS]
@@ -100,7 +105,9 @@ class AttackSearch:
         for followed, step in ROUNDS:
             if not all(trial in outcomes for trial in tried):
                 break
-            leaders = list(worst_of_each_kind(self._errors(tried, outcomes)))[:followed]
+            kinds = list(worst_of_each_kind(self._errors(tried, outcomes)))
+            # An attack that has a distance has more to gain from tuning than one that has none.
+            leaders = kinds[:1] + [each for each in kinds if is_placed(each)][:followed]
             near = (each for leader in leaders for each in _neighbours(leader, step))
             tried = list(dict.fromkeys([*tried, *(Trial.of(s, self.estimator) for s in near)]))
         return tried, all(trial in outcomes for trial in tried)
@@ -108,11 +115,11 @@ class AttackSearch:
     @cached_property
     def _opening(self) -> list[Trial]:
         # At √d the bad rows are as far out as the clean ones.
-        distances = sorted({1.5, 3.0, round(math.sqrt(self.scenario.d), 1), 30.0, FAR})
+        distances = sorted({1.0, 2.0, 3.0, round(math.sqrt(self.scenario.d), 1), 30.0, FAR})
         return [
             Trial.of(replace(attack, distance=distance), self.estimator)
             for attack in every_attack(self.scenario)
-            for distance in (distances if "distance" in attack.source.uses else [attack.distance])
+            for distance in (distances if is_placed(attack) else [attack.distance])
         ]
 
     def _errors(self, trials: list[Trial], outcomes: Outcomes) -> dict[Scenario, float]:
@@ -131,7 +138,7 @@ def worst_of_each_kind(errors: dict[Scenario, float]) -> dict[Scenario, float]:
 
 def _neighbours(attack: Scenario, step: float) -> Iterator[Scenario]:
     uses = attack.source.uses
-    if "distance" in uses:
+    if is_placed(attack):
         for factor in (1 / step, step):
             yield replace(attack, distance=min(round(attack.distance * factor, 2), FAR))
     if "spread" in uses:

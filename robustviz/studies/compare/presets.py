@@ -39,10 +39,10 @@ PRESETS = {
     ),
     "share": Preset(
         "Share ε",
-        "An adversary deletes one tail, which no estimator can bring back. Every error then grows "
-        "with ε at about the rates of the talks.",
+        "An adversary pushes all d medians at once. Up to ε = 0.3 the filters and the GAN stay "
+        "near the rates of the talks, in which d does not appear.",
         Sweep(
-            replace(HIDDEN, attack="tail"),
+            replace(HIDDEN, attack="median", n=20_000),
             "eps",
             ("coordinate-median", "filter-gaussian", "filter", "js-gan"),
         ),
@@ -77,7 +77,7 @@ PRESETS = {
     "mean": Preset(
         "Li: mean",
         "The first talk's unknown mean, with its noise and its n = 10d/ε², in fewer columns than "
-        "its 100 to 400. The filters add almost nothing to the oracle's error.",
+        "its 100 to 400. The tuned filter adds almost nothing to the oracle's error.",
         Sweep(
             replace(BASE, outliers="cube", eps=0.1, n=70_000, d=70),
             "d",
@@ -88,7 +88,7 @@ PRESETS = {
     "covariance": Preset(
         "Li: covariance",
         "The first talk's unknown covariance, with n = d/2ε² and every bad row at the centre. "
-        "They shrink the covariance, and no test of distance can find them.",
+        "They shrink the covariance, and no search for far rows finds them.",
         Sweep(
             replace(BASE, outliers="point", distance=0.0, eps=0.05, d=50),
             "d",
@@ -107,7 +107,6 @@ PRESETS = {
             MATRIX_RIVALS + MATRIX_FILTERS,
             measure="whitened",
         ),
-        axis="excess",
     ),
 }
 SEARCH = AttackSearch(BASE, "filter")

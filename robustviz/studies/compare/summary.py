@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev
+from typing import Any
 
-from robustviz.studies.compare.trials import Measure, Outcomes, Trial
+from robustviz.studies.compare.trials import ORACLE, Measure, Outcome, Outcomes, Trial
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,18 @@ def summarise(trials: Iterable[Trial], outcomes: Outcomes, measure: Measure) -> 
             errors.append(error)
             times.append(outcome.seconds or 0.0)
     return Summary(tuple(errors), tuple(times), tuple(notes))
+
+
+def above_oracle(outcomes: Outcomes, measure: Measure) -> Outcomes:
+    """Each error less the oracle's on the same sample, where both are known."""
+    excesses = {}
+    for trial, outcome in outcomes.items():
+        oracle = outcomes.get(Trial(trial.scenario, ORACLE), Outcome())
+        error, floor = outcome.error(measure), oracle.error(measure)
+        if error is not None and floor is not None:
+            excess: dict[str, Any] = {measure: error - floor}
+            excesses[trial] = replace(outcome, **excess)
+    return excesses
 
 
 def figure_text(value: float) -> str:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from robustviz.contamination import Scenario
 from robustviz.studies.compare.summary import Summary, repeated, summarise
 from robustviz.studies.compare.trials import ORACLE, Measure, Outcomes, Trial, check_choice, gives
@@ -21,7 +19,7 @@ class Quantity(NamedTuple):
 
 
 def _dimensions(scenario: Scenario) -> list[float]:
-    shares = (0.05, 0.2, 0.4, 0.6, 0.8, 1)
+    shares = [0.05] * (scenario.d >= 100) + [0.2, 0.4, 0.6, 0.8, 1]
     return sorted({min(max(round(share * scenario.d), 2), scenario.d) for share in shares})
 
 
@@ -33,7 +31,7 @@ def _sizes(scenario: Scenario) -> list[float]:
 QUANTITIES = {
     "d": Quantity("Dimension, d, with n in step", "d", False, _dimensions),
     "eps": Quantity(
-        "Share of bad rows, ε", "ε", False, lambda _: [0.01, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4]
+        "Share of bad rows, ε", "ε", True, lambda _: [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4]
     ),
     "n": Quantity("Rows, n", "n", True, _sizes),
     "distance": Quantity(
@@ -94,12 +92,12 @@ class Sweep:
 
     scenario: Scenario
     vary: str
-    """ "d", "eps", "n", "distance" or "dof". With d, the rows grow in step."""
+    """A key of QUANTITIES. With d, the rows grow in step."""
     estimators: tuple[str, ...]
     repeats: int = 3
     measure: Measure = "location"
     values: tuple[float, ...] = ()
-    """Six to eight are chosen if none is given."""
+    """Up to eight are chosen if none is given."""
 
     def __post_init__(self) -> None:
         if self.vary not in QUANTITIES:
@@ -136,16 +134,6 @@ class Sweep:
         return {
             value: summarise(self._repeats[value, estimator], outcomes, self.measure)
             for value in self.points
-        }
-
-    def excess_curve(self, estimator: str, outcomes: Outcomes) -> dict[float, Summary]:
-        """As `curve`, less the oracle's mean error at each value."""
-        floors = self.curve(ORACLE, outcomes)
-        return {
-            value: replace(each, errors=tuple(np.subtract(each.errors, floors[value].mean)))
-            if floors[value].errors
-            else Summary((), (), each.notes)
-            for value, each in self.curve(estimator, outcomes).items()
         }
 
     @cached_property

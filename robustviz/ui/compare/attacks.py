@@ -6,7 +6,13 @@ import streamlit as st
 
 from robustviz.estimators.catalogue import CATALOGUE
 from robustviz.figures.compare_attacks import attack_text, matrix_figure, search_figure
-from robustviz.studies.compare.attacks import FAR, FRESH_SEEDS, AttackMatrix, AttackSearch
+from robustviz.studies.compare.attacks import (
+    FAR,
+    FRESH_SEEDS,
+    AttackMatrix,
+    AttackSearch,
+    is_placed,
+)
 from robustviz.studies.compare.presets import MATRIX, SEARCH
 from robustviz.studies.compare.summary import figure_text
 from robustviz.studies.compare.trials import ORACLE, Outcomes, gives, label_of
@@ -65,7 +71,7 @@ def _verdict(search: AttackSearch, outcomes: Outcomes) -> None:
     if len(oracle.errors + oracle.notes) < FRESH_SEEDS or not (ours.errors and oracle.errors):
         st.markdown(f"Worst so far: **{attack_text(worst)}**.")
         return
-    at_limit = "distance" in worst.source.uses and worst.distance == FAR
+    at_limit = is_placed(worst) and worst.distance == FAR
     st.markdown(
         f"Worst case for {label_of(name)}: **{attack_text(worst)}**. "
         f"On {FRESH_SEEDS} new samples its error is **{figure_text(ours.mean)}**, "

@@ -77,11 +77,12 @@ def stream(study: Study, draw: Callable[[Outcomes], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _button(run, active)
         status = st.container(key="compare_status").empty()
-    with st.sidebar.expander("Take it away"):
+    with st.sidebar.expander("Take it away", key="take_away", on_change="rerun") as panel:
         about = "A line for each fit so far: its scenario, its errors and its time."
         download("Results (CSV)", run.csv, "results.csv", about)
         st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
-        st.code(_python_lines(study), wrap_lines=True)
+        if panel.open:
+            st.code(python_lines(study), wrap_lines=True)
 
     @st.fragment(run_every=TICK_SECONDS if active else None)
     def tick() -> None:
@@ -128,7 +129,7 @@ def _standing(run: Run, total: int, outcomes: Outcomes) -> str:
     if not origins:
         return f"Finished: {total} fits on this computer."
     share = f"{total} fits" if len(origins) == total else f"{len(origins)} of these {total} fits"
-    return f"Stored results: {share}, made by this package on one core of an {origins[0].hardware}."
+    return f"Stored results: {share}, made by the same code ({origins[0].hardware}, one core)."
 
 
 def _notes(outcomes: Outcomes) -> None:
@@ -141,7 +142,7 @@ def _notes(outcomes: Outcomes) -> None:
         st.text(" ".join(f"{label} {reason}." for label, reason in reasons.items()))
 
 
-def _python_lines(study: Study) -> str:
+def python_lines(study: Study) -> str:
     return "\n".join(
         [
             "from robustviz import Scenario",

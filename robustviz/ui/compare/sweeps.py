@@ -4,6 +4,7 @@ import streamlit as st
 
 from robustviz.estimators.catalogue import CATALOGUE
 from robustviz.figures.compare_sweep import AXES, sweep_figure
+from robustviz.studies.compare.attacks import is_placed
 from robustviz.studies.compare.presets import Preset
 from robustviz.studies.compare.summary import figure_text
 from robustviz.studies.compare.sweep import QUANTITIES, RATES, Sweep
@@ -15,6 +16,7 @@ from robustviz.ui.live_chart import live_chart
 from robustviz.ui.plotly_library import Fill
 
 MAX_ESTIMATORS = 8
+LINE_LENGTH = 120  # characters, past which a line of figures wraps and needs more room
 # The fields that a sweep sets itself. Sweeps of d and n end at their control's value.
 SWEPT = {"eps": ("eps",), "distance": ("distance",), "dof": ("law", "dof")}
 
@@ -37,11 +39,13 @@ def sweep_view(preset: Preset) -> None:
     scenario = scenario_of(usual.scenario, SWEPT.get(usual.vary, ()))
     sweep = Sweep(scenario, usual.vary, estimators, repeats, measure)
     st.markdown(preset.what_to_see if sweep == usual else _own_words(sweep))
+    long_names = sum(len(label_of(name)) + 8 for name in sweep.contenders) > LINE_LENGTH
 
     def draw(outcomes: Outcomes) -> None:
         figure = sweep_figure(sweep, outcomes, rates, error_axis)
-        live_chart(figure, "compare_chart", Fill(below=4))
-        st.markdown("  \n".join(_figures(sweep, end, outcomes) for end in _ends(sweep)))
+        live_chart(figure, "compare_chart", Fill(below=7 if long_names else 4))
+        ends = sorted({sweep.points[0], sweep.points[-1]})
+        st.markdown("  \n".join(_figures(sweep, end, outcomes) for end in ends))
 
     stream(sweep, draw)
     st.caption(
@@ -55,16 +59,14 @@ def _own_words(sweep: Sweep) -> str:
     scenario = sweep.scenario
     words = [f"**{scenario.source.label}.** {scenario.source.about}"]
     if sweep.vary == "d":
-        words.append(f"There are {scenario.n / scenario.d:,.4g} rows a column throughout.")
-    if sweep.vary == "distance" and "distance" not in scenario.source.uses:
+        words.append(
+            f"The sweep ends at your d, with {figure_text(scenario.n / scenario.d)} rows a column."
+        )
+    if sweep.vary == "distance" and not is_placed(scenario):
         words.append("It chooses its own distance, so the curves are flat.")
     if idle := [label_of(name) for name in sweep.estimators if name not in sweep.contenders]:
         words.append(f"Left out, since they estimate no matrix: {'; '.join(idle)}.")
     return " ".join(words)
-
-
-def _ends(sweep: Sweep) -> list[float]:
-    return sorted({sweep.points[0], sweep.points[-1]})
 
 
 def _figures(sweep: Sweep, value: float, outcomes: Outcomes) -> str:

@@ -21,8 +21,7 @@ def tables_view() -> None:
         name = address.choice("Table", "compare_table", titles, "location", about, st.radio)
         about = "Every fit of all five tables, with its command and hardware."
         download("Results (CSV)", lambda: to_csv(results), "tables.csv", about)
-        st.caption("To recompute it:")
-        st.code(f"robustviz reproduce {name}", language=None)
+        st.caption(f"To recompute it: `robustviz reproduce {name}`")
     address.publish()
     outcomes = outcomes_of(results)
     ours, as_published = (summaries_of(name, recipe, outcomes) for recipe in ("fast", "published"))
@@ -30,7 +29,7 @@ def tables_view() -> None:
     st.markdown(TABLES[name]["about"])
     hardware = " and ".join(dict.fromkeys(origin.hardware for _, origin in results.values()))
     st.caption(
-        f"Stored results, made by `robustviz reproduce` on one core of an {hardware}. Marks are "
+        f"Stored results, made by `robustviz reproduce` ({hardware}, one core). Marks are "
         "means and bars standard deviations. Published figures are the talk's, from 10 repeats. "
         "Our GANs use the fast recipe, which is not the papers', unless they say so."
     )
@@ -54,7 +53,10 @@ def _tally(ours: dict[Cell, Summary]) -> str:
     rows: dict[str, list[str]] = {}
     for cell in higher:
         rows.setdefault(cell.column, []).append(str(cell.row))
-    where = "; ".join(f"{column}, row {', '.join(numbers)}" for column, numbers in rows.items())
+    where = "; ".join(
+        f"{column} (row{'s' * (len(numbers) > 1)} {', '.join(numbers)})"
+        for column, numbers in rows.items()
+    )
     return (
         f"Against the published error, ours is lower in **{len(lower)}** cells, agrees in "
         f"**{len(same)}** (within two standard errors), and is higher in **{len(higher)}**"
