@@ -88,6 +88,8 @@ def find_layout(records: Iterator[Record], header_line: int | None) -> Layout:
 
 
 def _take_through(records: Iterator[Record], line: int) -> list[Record]:
+    if line > limits.MAX_HEADER_LINE:
+        raise TableError(f"The header line is past the limit of {limits.MAX_HEADER_LINE:,}.")
     taken = []
     for record in records:
         taken.append(record)

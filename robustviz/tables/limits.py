@@ -12,6 +12,8 @@ MAX_CELLS = 100_000_000
 MAX_SHEET_CELLS = 25_000_000
 MAX_COLUMNS = 20_000
 MAX_CELL_LENGTH = 100_000
+# The lines above a header that is given are held as Python objects.
+MAX_HEADER_LINE = 10_000
 
 
 def check_file_size(size: int) -> None:

@@ -89,7 +89,7 @@ def choose_file(key: str, label: str = "Your table", help: str | None = None) ->
         key=widget,
         on_change=remember,
         max_upload_size=limits.MAX_FILE_BYTES // limits.MEGABYTE,
-        help=help or "CSV, TSV, Excel or Parquet. It is read in memory, and not stored or sent on.",
+        help=help or "CSV, TSV, Excel or Parquet. It is held for your session alone, and not sent on.",
     )
     upload: Upload | None = st.session_state.get(key)
     if upload and not file:  # Streamlit empties an uploader when its page is left
@@ -170,6 +170,7 @@ def _controls(upload: Upload) -> None:
             st.number_input(
                 "Column names on line",
                 min_value=0,
+                max_value=max(limits.MAX_HEADER_LINE, options.header_line or 0),
                 value=options.header_line,
                 placeholder="automatic",
                 key=key("header_line"),

@@ -108,6 +108,7 @@ def test_a_sheet_columns_a_category_and_the_sensitivity_can_be_chosen(file):
         (["parcels.csv", "--column", "height"], "no column named 'height'"),
         (["parcels.csv", "--sensitivity", "nan"], "positive number"),
         (["parcels.csv", "--separator", "dash"], "one character"),
+        (["parcels.csv", "--header-line", 10**9], "past the limit"),
         (["parcels.csv", "--encoding", "hex"], "no text encoding"),
         (["parcels.csv", "--out", "a.xlsx"], "should end in .csv"),
         (["parcels.csv", "--out", "a.csv", "--cleaned", "./a.csv"], "two outputs"),

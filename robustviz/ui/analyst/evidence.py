@@ -20,7 +20,7 @@ def show_cell_map(desk: Desk, analysis: Analysis) -> None:
     audit = analysis.audit
     listed = desk.lassoed if len(desk.lassoed) else audit_cells.rows_to_explain(audit)
     if not len(listed):
-        st.info("No cell is at fault. To look at some rows here, select them under Rows.")
+        st.info("No cell is at fault. To look at some rows here, lasso them under Rows.")
         return
     pages = -(-len(listed) // MAP_ROWS)
     with st.container(horizontal=True, vertical_alignment="center"):
