@@ -16,8 +16,8 @@ from robustviz.records import Matrix, Vector
 # Products of columns are skewed, so they are truncated, at this many median distances, and not
 # damped. Lower biases clean data; higher lets bad rows pull further.
 TRUNCATION = 6.0
-# Up to this many columns all d(d + 1)/2 products are formed and halved.
-MAX_EXPLICIT_COLUMNS = 20
+# Up to this many columns, and cells of products, all d(d + 1)/2 products are formed and halved.
+MAX_EXPLICIT_COLUMNS, MAX_EXPLICIT_CELLS = 20, 5_000_000
 # Beyond, subspace iteration finds this many top axes of the products. Each costs 2nd² a pass.
 TOP_AXES, PASSES = 8, 3
 # A robust mean of products need not be positive definite. In a round frame, a variance under this
@@ -35,8 +35,10 @@ def halving_location(data: Matrix) -> Vector:
 def halving_scatter(rows: Matrix, dof: float, rng: np.random.RandomState) -> Ellipsoid:
     """The scatter of roughly round rows, as the robust mean of the products x x'."""
     centre = halving_location(rows)
-    centred = rows - centre
-    explicit = rows.shape[1] <= MAX_EXPLICIT_COLUMNS
+    centred, (n, d) = rows - centre, rows.shape
+    products = d * (d + 1) // 2
+    small = d <= MAX_EXPLICIT_COLUMNS and n * products <= MAX_EXPLICIT_CELLS
+    explicit = small or products <= TOP_AXES
     shape = _mean_product(centred) if explicit else _mean_product_by_top_axes(centred, rng)
     return Ellipsoid(centre, _positive(shape)).matched(rows, dof)
 

@@ -133,11 +133,12 @@ ENTRIES = (
         estimates="scatter",
         assumes=ELLIPTICAL,
         guarantee="The paper's has error O(√(ε log d)) in Frobenius norm, for Gaussian rows.",
-        cost="O(nd⁴) up to 20 columns, O(nd²) beyond",
+        cost="O(nd⁴) on small tables, O(nd²) on large ones",
         reference="Lai, Rao and Vempala 2016",
         departures="Works in a robust round frame, truncates by the median distance so that it "
-        "needs no ε, and takes its scale from the median distance. Beyond 20 columns the first "
-        "cut goes straight to the top 8 axes of the products, so no d² × d² matrix is built.",
+        "needs no ε, and takes its scale from the median distance. Beyond 20 columns or five "
+        "million products, the first cut goes straight to the top 8 axes of the products, so no "
+        "d² × d² matrix is built.",
     ),
     Entry(
         name="tyler",

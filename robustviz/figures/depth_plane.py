@@ -23,7 +23,7 @@ CANDIDATES = {
 }
 LEFT, RIGHT = (0, 0.58), (0.68, 1)
 # Half-planes and slabs are drawn this long, which is beyond any view.
-ENDLESS = 100.0
+ENDLESS = 2000.0
 SHADE, REGION = "rgba(128,128,128,0.16)", "rgba(0,114,178,0.11)"
 
 
@@ -41,11 +41,14 @@ def tukey_figure(sample: Sample, regions: Regions, sweep: Sweep, angle: int) -> 
         _right(_level(sweep.depth, 360)),
         _right(_mark(theme.ESTIMATE, np.array([angle, sweep.shares[angle]]))),
     ]
+    window = _window(sample, 8)
+    near = (sweep.point.clip(*window) == sweep.point).all()
     titles = (
-        f"{count:,} of {len(sample.data):,} rows are in this half-plane",
+        f"{count:,} of {len(sample.data):,} rows are in this half-plane"
+        + ("" if near else ", whose point lies far out"),
         f"The least share, {sweep.depth:.1%}, is the depth",
     )
-    return _panels(traces, titles, _window(sample, 8), _angles(360), _shares("in the half-plane"))
+    return _panels(traces, titles, window, _angles(360), _shares("in the half-plane"))
 
 
 def covariance_figure(

@@ -31,7 +31,7 @@ from robustviz.records import (
 
 # The paper leaves both constants open. A branch may end with a variance of this times ln²(2/α):
 # higher merges nearer clusters, and lower splits good rows that are not spherical.
-VARIANCE_FACTOR = 1.0
+VARIANCE_FACTOR = 0.5
 # A split that overlaps by 2R should shed this times ln(2/α)/R² on each side: lower cuts deeper
 # into the good rows' tails, higher leaves more of a neighbour in the branch.
 SHED_FACTOR = 1.0
@@ -89,7 +89,7 @@ class SplitRule:
 
     algorithm = Algorithm(
         probe="Take this branch's mean μ and the top eigenpair (λ, v) of its covariance",
-        stop="If λ is at most about ln²(2/α) σ², add μ to the list",
+        stop="If λ is at most about ½ ln²(2/α) σ², add μ to the list",
         cut="Otherwise fade the stragglers along v, or split there and follow both branches",
     )
 

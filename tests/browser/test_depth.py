@@ -30,3 +30,8 @@ def test_the_viewer_turns_the_half_plane_and_drags_the_point(visit):
     expect(depth).to_have_text(re.compile(r"4[2-5]\.\d%"))
     expect(page).to_have_url(re.compile(r"point_x=0\.[34]"))
     expect(page.get_by_text("Depths and regions are exact")).to_be_in_viewport(ratio=1)
+
+    page.get_by_text("Take it away").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Animation (HTML)").click()
+    assert saved.value.path().read_text(encoding="utf-8").count("rows are in this half") == 36

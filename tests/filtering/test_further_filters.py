@@ -119,10 +119,11 @@ def test_the_sparse_filter_without_k_still_sees_a_dense_attack():
     [
         {"outliers": "clusters", "clusters": 6, "distance": 25.0},
         {"outliers": "clusters", "clusters": 2, "distance": 25.0, "spread": 0.05},
+        {"outliers": "shift", "distance": 8.0},
         {"outliers": "point", "distance": 30.0},
         {"outliers": "cauchy", "distance": 30.0},
     ],
-    ids=["look-alikes", "tight clusters", "point", "cauchy"],
+    ids=["look-alikes", "tight clusters", "a near majority", "point", "cauchy"],
 )
 def test_a_short_list_holds_the_mean_of_a_good_minority(attack, alpha, sigma):
     sample = Scenario(n=2000, d=10, eps=1 - alpha, offset=9.0, **attack).sample()
