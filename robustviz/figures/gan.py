@@ -17,7 +17,7 @@ FRAME_MS = 300
 ERRORS, OBJECTIVE, FORECASTS = 2, 3, 4
 FORECAST_EDGES = np.linspace(0, 1, 21)
 TOP, BOTTOM = (0.5, 1), (0, 0.35)
-LEFT, RIGHT, WIDE = (0.58, 0.755), (0.83, 1), (0.58, 0.83)
+LEFT, RIGHT, WIDE = (0.55, 0.735), (0.815, 1), (0.55, 0.82)
 
 
 def gan_animation(match: Match, stage: Stage, watched: int, caption: str) -> Animation:

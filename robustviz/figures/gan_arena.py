@@ -14,7 +14,7 @@ from robustviz.records import Matrix, Vector
 from robustviz.studies.gan_match import Stage
 from robustviz.studies.gan_race import CloseUp, Position, Standing
 
-DOMAIN = (0, 0.5)
+DOMAIN = (0, 0.47)
 CONTENDER_COLOURS = (theme.PURPLE, theme.BLUE, theme.ORANGE, theme.VERMILLION)
 START = replace(theme.MEDIAN, name="Start", colour=theme.GREY)
 ARROW_COLOUR = "#7a7a7a"
@@ -22,9 +22,7 @@ SHOWN_FAKES, ARROWS = 200, 40
 # In the clean rows' standard deviations: the least margin round the truth, the margin round the
 # outliers' centre, and how far the view stretches for them before the clean cloud gets too small.
 MARGIN, OUTLIER_MARGIN, REACH = 4.5, 2.5, 12.0
-# The panel is not square, and shows more than the window one way: the heat map's reach across
-# and up in half widths, and its cells to a half width.
-HEAT_REACH, HEAT_CELLS = (2.0, 1.3), 14
+HEAT_CELLS = 36
 ELLIPSE_RADIUS = 2.0
 LOOKS_GENERATED, _NOT_PURPLE = "rgba(204,121,167,0.35)", "rgba(204,121,167,0)"
 LOOKS_REAL, _NOT_BLUE = "rgba(0,114,178,0.35)", "rgba(0,114,178,0)"
@@ -41,11 +39,8 @@ class Window:
         return [self.centre[direction] + side * self.half_width for side in (-1, 1)]
 
     def grid(self) -> tuple[Vector, Vector]:
-        across, up = (
-            centre + self.half_width * np.linspace(-reach, reach, round(2 * reach * HEAT_CELLS))
-            for centre, reach in zip(self.centre, HEAT_REACH, strict=True)
-        )
-        return across, up
+        offsets = np.linspace(-1, 1, HEAT_CELLS) * self.half_width
+        return self.centre[0] + offsets, self.centre[1] + offsets
 
 
 def window(stage: Stage) -> Window:
@@ -94,9 +89,10 @@ def arena_layout(stage: Stage) -> dict[str, Any]:
     unseen = np.abs(offsets).max(axis=1) > view.half_width
     note = f"{unseen.mean():.0%} of the outliers lie beyond this view" if unseen.any() else ""
     corner = {"xref": "x domain", "yref": "y domain", "x": 0.99, "y": 0.01, "showarrow": False}
+    # If Plotly widened a range to keep the scales equal, the next frame would undo a zoom.
     return {
-        "xaxis": axis(names[0], domain=DOMAIN, range=view.span(0)),
-        "yaxis": axis(names[1], range=view.span(1), scaleanchor="x"),
+        "xaxis": axis(names[0], domain=DOMAIN, range=view.span(0), constrain="domain"),
+        "yaxis": axis(names[1], range=view.span(1), scaleanchor="x", constrain="domain"),
         "annotations": [{"text": note, **corner}] if 2 * unseen.sum() > len(unseen) else [],
     }
 

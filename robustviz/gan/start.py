@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from robustviz.gan.clusters import FLAT, find_cluster, lopsided
 from robustviz.gan.game import Game
 from robustviz.gan.history import Estimate
-from robustviz.gan.radius import MAD_PER_SD, mad_per_scale
+from robustviz.gan.radius import mad_per_scale
 from robustviz.moments import column_medians
-from robustviz.records import Mask, Matrix, Vector
+from robustviz.records import Matrix, Vector
 
 START_ROWS = 10_000  # a rough start gains nothing from more
 TEST_ROWS = 4_000
@@ -20,10 +21,7 @@ TYPICAL_CONTRAST = 1.04
 CORE_SHARE = 0.3  # the nearest half would take in outliers that hide in a heavy tail
 CORE_REFITS = 2
 CLUSTER_ROUNDS = 3
-CLUSTER_CUT = 2.0  # robust standard deviations; the game undoes the trimming of clean rows
-SMALLEST_CLUSTER = 0.03
 FARTHEST = 1e6  # in starting scales; further rows are drawn in, so that float32 can square them
-FLAT = 1e-12  # a direction with this share of the largest variance holds only rounding error
 
 
 class NoSpreadError(ValueError):
@@ -109,7 +107,7 @@ def _simplest_shape(standardised: Matrix, spread: Vector, n: int) -> str:
 
 def _looks_round(rows: Matrix) -> bool:
     """One half proposes the directions and the other measures them, so noise is not a shape."""
-    rows = rows[~_lopsided(rows @ _principal_axes(rows)[:, -1])]
+    rows = rows[~lopsided(rows @ _principal_axes(rows)[:, -1])]
     proposing, measuring = rows[::2], rows[1::2]
     along = measuring @ _principal_axes(proposing)
     return _alike(column_medians(np.abs(along - column_medians(along))), len(measuring))
@@ -138,7 +136,7 @@ def _fit_core(rows: Matrix, by_column: Start, centred: bool) -> Start:
         start = by_column
         for _ in range(CORE_REFITS):
             start = _refit_nearest(rows, start, by_column, centred)
-        cluster = _lopsided(_most_skewed(start.standardise(rows)))
+        cluster = find_cluster(start.standardise(rows))
         if not cluster.any():
             break
         rows = rows[~cluster]
@@ -160,30 +158,3 @@ def _refit_nearest(rows: Matrix, start: Start, by_column: Start, centred: bool) 
     if kept.all():  # the symmetric root does not hang on the signs of the eigenvectors
         axes, inverse = directions @ axes, inverse @ directions.T
     return Start("full", origin, axes @ by_column.axes, by_column.inverse @ inverse)
-
-
-def _most_skewed(rows: Matrix) -> Vector:
-    """The rows' positions along the direction with the largest third moment."""
-    distances = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), FLAT)
-    drawn_in = rows * np.minimum(1, 2 * np.median(distances) / distances)
-    drawn_in -= drawn_in.mean(axis=0)
-    variances, directions = np.linalg.eigh(drawn_in.T @ drawn_in / len(rows))
-    white = drawn_in @ (directions / np.sqrt(np.maximum(variances, FLAT)))
-    squares = np.sum(white**2, axis=1)
-    for _ in range(10):  # power iteration on the third moments
-        direction = squares @ white
-        along = white @ (direction / max(float(np.linalg.norm(direction)), FLAT))
-        squares = along**2
-    return along
-
-
-def _lopsided(along: Vector) -> Mask:
-    """The far values on one side, if the other side has far fewer. An ellipse has no such side."""
-    ordered, half = np.sort(along), len(along) // 2
-    widths = ordered[half:] - ordered[: len(along) - half]
-    first = widths.argmin()  # the shortest half lies in the bulk even beside a large cluster
-    along = along - (ordered[first] + widths[first] / 2)
-    cut = CLUSTER_CUT * widths[first] / 2 / MAD_PER_SD
-    lighter, heavier = sorted((along > cut, along < -cut), key=np.count_nonzero)
-    excess, noise = heavier.sum() - lighter.sum(), np.sqrt(heavier.sum() + lighter.sum())
-    return heavier & (excess > max(SMALLEST_CLUSTER * len(along), 3 * noise))

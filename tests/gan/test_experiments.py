@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from robustviz.studies.gan_experiments import EXPERIMENTS
 from robustviz.studies.gan_match import set_stage

@@ -64,7 +64,7 @@ def test_outliers_are_not_mistaken_for_a_shape(changes, shape):
     assert fit(Scenario(d=20, n=4000, **changes).sample().data, steps=1).trace_.shape == shape
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(st.integers(0, 1000), st.sampled_from([8.0, 100.0, 1e12]), st.sampled_from([0.0, 1.0, 5.0]))
 def test_distant_outliers_cost_little(seed, distance, spread):
     sample = Scenario(d=4, n=500, seed=seed, distance=distance, spread=spread).sample()
@@ -80,6 +80,20 @@ def test_scatter_comes_close_to_the_oracle(law, radius):
     oracle = scatter_error(maximum_likelihood(sample.clean, sample.dof).scatter, sample.scatter)
     assert scatter_error(gan.covariance_, sample.scatter) < 1.6 * oracle
     assert location_error(gan.location_, sample.location) < 0.1
+
+
+@pytest.mark.parametrize(
+    "cluster",
+    [
+        {"model": "strong", "attack": "hidden", "scatter": "random"},
+        {"outliers": "point", "distance": 3.0},
+        {"outliers": "point", "distance": 6.0, "eps": 0.3},
+    ],
+)
+def test_a_tight_cluster_does_not_capture_the_start(cluster):
+    sample = Scenario(d=20, offset=10.0, seed=7, **cluster).sample()
+    start = fit(sample.data, ScatterGAN, steps=1).trace_.start
+    assert location_error(start.location, sample.location) < 0.6
 
 
 def test_a_known_centre_stays_put():

@@ -24,7 +24,7 @@ _PLAY = "gan.play"
 
 @dataclass
 class Play:
-    """A visitor's one match. A new match replaces it, and it goes when their session does.
+    """A visitor's one match, whose trainers go with the next match or with the session.
 
     The buttons' callbacks set values and never flip them: under a timer one can fire twice.
     """
@@ -50,6 +50,11 @@ class Play:
     def reset(self) -> None:
         self.race, self.running = None, False
 
+    def switch_to(self, match: Match) -> None:
+        if match != self.match:
+            self.match, self.skipped = match, False
+            self.reset()
+
     def begun(self, stage: Stage, status: DeltaGenerator) -> Race:
         if self.race is None:
             with status, st.spinner("Starting…"):  # the first game loads PyTorch
@@ -71,9 +76,9 @@ def stage_of(scenario: Scenario, for_scatter: bool) -> Stage:
 
 def live_match(match: Match) -> int:
     """Draw the buttons and the game. Gives the contender that is watched."""
-    if _PLAY not in st.session_state or st.session_state[_PLAY].match != match:
-        st.session_state[_PLAY] = Play(match)
-    play, stage = st.session_state[_PLAY], stage_of(match.scenario, match.for_scatter)
+    play = st.session_state.setdefault(_PLAY, Play(match))
+    play.switch_to(match)
+    stage = stage_of(match.scenario, match.for_scatter)
     with st.container(horizontal=True, vertical_alignment="center"):
         buttons = st.container(horizontal=True, width="content", gap="xsmall")
         slow = st.toggle("Slow motion", help="One step a frame.")
