@@ -16,7 +16,7 @@ own = own if own and has_classes(own) else None
 with in_sight:
     about = "The talk's score needs the poison to be a label's widest direction."
     method = address.choice("Score", "signature", METHODS, "que", about, st.radio)
-    about = "The defence is told it, and removes 1.5 times as much from every label."
+    about = "The defence is told it, and removes 1.5 times as much from a suspect label."
     shares = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2)
     eps = address.slider("Poisoned share of one label, ε", "eps", shares, Attack.eps, about)
     if own is None:

@@ -4,7 +4,12 @@ import streamlit as st
 from robustviz.figures.maps import maps_animation
 from robustviz.studies.maps import NOISES
 from robustviz.ui import address
-from robustviz.ui.applications.controls import offer_animation, offer_data, seed_control, show_code
+from robustviz.ui.applications.controls import (
+    offer_animation,
+    offer_data,
+    seed_control,
+    take_away_panel,
+)
 from robustviz.ui.applications.own_table import own_table, remembered
 from robustviz.ui.applications.pca import OWN_CODE, europe, europe_code, explain, of_table, report
 from robustviz.ui.frame import frame
@@ -41,8 +46,8 @@ player(animation, key="pca", height=Fill(below=5), start=-1)
 report(maps)
 explain()
 
-with st.sidebar.expander("Take it away"):
-    code = OWN_CODE if own_maps else europe_code(eps, noise, seed)
+code = OWN_CODE if own_maps else europe_code(eps, noise, seed)
+with take_away_panel(code):
     offer_animation(animation, "Robust PCA", code)
     if own and own_maps:
         own.offer_verdicts(lambda: ~maps.trace.kept[~maps.is_noise], "What the filter removed.")
@@ -50,4 +55,3 @@ with st.sidebar.expander("Take it away"):
         names = np.r_[labels, ["noise"] * maps.is_noise.sum()]
         about = "The simulated people, and the noise."
         offer_data(lambda: {"pc": maps.data, "country": names}, "simulated_europe.csv", about)
-    show_code(code)

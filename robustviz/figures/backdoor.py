@@ -16,7 +16,7 @@ from robustviz.moments import subsample
 from robustviz.records import Mask, Matrix, Vector
 from robustviz.studies.backdoor.experiment import Experiment, Pixels, Trained
 
-SHOWN_IMAGES, MAX_POINTS = 10, 1500
+SHOWN_IMAGES, MAX_POINTS = 8, 1500
 POISON = replace(theme.OUTLIER, name="Poison")
 # Ink runs from 0 to 1; the trigger is ink too, and is given the value 2 only to be pointed out.
 INKS = [[0, "#F2F2F2"], [0.5, "#111111"], [0.51, theme.VERMILLION], [1, theme.VERMILLION]]
@@ -45,7 +45,7 @@ def planting(experiment: Experiment) -> Frame:
 def backdoor_animation(experiment: Experiment, method: str) -> Animation:
     defence, target = experiment.defence(method), experiment.attack.target
     labelled = experiment.poisoned.labels == target
-    poison, removed = experiment.poison[labelled], defence.removed[labelled]
+    poison, removed = experiment.poison[labelled], defence.screening.removed[labelled]
     pixels = experiment.poisoned.pixels[labelled].reshape(len(poison), -1).astype(float)
     learned, kinds = (
         experiment.representations[labelled],
@@ -63,8 +63,10 @@ def backdoor_animation(experiment: Experiment, method: str) -> Animation:
         f"spread away in pixels, and {shift[1]:.1f} times in the network's last layer: to obey the "
         "trigger, the network has amplified it."
     )
+    how_many = len(set(experiment.poisoned.labels[defence.screening.removed]))
     found = (
-        f"The highest scores of every label go: {removed.sum()} here, which include "
+        f"The defence removes the highest scores of {how_many} of the 10 labels: {removed.sum()} "
+        "here, which include "
         f"{(removed & poison).sum()} of the {poison.sum()} poisoned images. The defence knows "
         "neither the trigger nor the attacked label."
     )
@@ -73,7 +75,7 @@ def backdoor_animation(experiment: Experiment, method: str) -> Animation:
         _verdicts(experiment, experiment.backdoored, "2. The trigger works"),
         Frame(seen, hides, "3. Where it shows"),
         Frame(
-            evidence_figure(learned, defence.scores[labelled], removed, kinds),
+            evidence_figure(learned, defence.screening.scores[labelled], removed, kinds),
             found,
             "4. Remove it",
         ),

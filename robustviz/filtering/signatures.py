@@ -8,13 +8,13 @@ from robustviz.filtering.loop import run_filter
 from robustviz.filtering.principal import principal_axes
 from robustviz.filtering.que import que_scores
 from robustviz.filtering.quota import Listed, QuotaRule, highest
-from robustviz.moments import NULL_EIGENVALUE, Rows, whitener
+from robustviz.moments import NULL_EIGENVALUE, Rows
 from robustviz.records import Algorithm, Mask, Matrix, Vector
 
 # Both papers remove this many times the expected poison, since good rows go with the bad.
 OVERSHOOT = 1.5
-# SPECTRE's largest number of leading components; fewer where the rows cannot estimate so many.
-MAX_COMPONENTS, ROWS_PER_COMPONENT = 100, 3
+# The leading components in which poison is sought. More (SPECTRE has 100) cost their cube.
+MAX_COMPONENTS, ROWS_PER_COMPONENT = 64, 3
 # The filter behind the robust covariance drops twice the expected poison, in this many steps.
 FILTER_STEPS = 4
 REFINEMENTS = 3
@@ -34,23 +34,24 @@ def top_eigenvector_scores(rows: Matrix) -> Vector:
     return ((rows - rows.mean(axis=0)) @ principal_axes(rows, 1)[1][:, 0]) ** 2
 
 
-def whitened_que_scores(rows: Matrix, others: Matrix, eps: float) -> Vector:
+def whitened_que_scores(rows: Matrix, others: Matrix, eps: float) -> list[Vector]:
     """QUE scores after a robust whitening, after SPECTRE (Hayase, Kong, Somani and Oh 2021).
 
+    There is one candidate for each number of leading components in which the filter searched.
     `others` holds rows of the other labels, each less its label's mean; it may be empty.
     """
     n, expected = len(rows), ceil(eps * len(rows))
     variances, axes = principal_axes(rows, min(MAX_COMPONENTS, ceil(n / ROWS_PER_COMPONENT)))
     axes = axes[:, variances > NULL_EIGENVALUE * variances[0]]
     if not (d := axes.shape[1]):
-        return np.zeros(n)
+        return [np.zeros(n)]
     leading, elsewhere = (rows - rows.mean(axis=0)) @ axes, others @ axes
     borrowed = BORROWED * elsewhere.T @ elsewhere / max(len(others), 1)
     borrowed += NULL_EIGENVALUE * variances[0] * np.eye(d)  # the kept rows may have no spread
 
     def scores(kept: Mask, k: int = d) -> Vector:
         covariance = np.cov(leading[kept, :k].T, bias=True) + borrowed[:k, :k]
-        return que_scores(leading[:, :k] @ whitener(covariance))
+        return que_scores(leading[:, :k] @ np.linalg.inv(np.linalg.cholesky(covariance)).T)
 
     def found_among(k: int) -> Vector:
         """Filter in the first k components, then sharpen the suspects' scores in all of them."""
@@ -65,16 +66,4 @@ def whitened_que_scores(rows: Matrix, others: Matrix, eps: float) -> Vector:
             found = scores(~highest(found, min(ceil(OVERSHOOT * expected), n // 2)))
         return found
 
-    candidates = (found_among(root**2) for root in range(1, isqrt(d) + 1))
-    return max(candidates, key=lambda found: _cliff(found, expected))
-
-
-def _cliff(scores: Vector, expected: int) -> float:
-    """The steepest fall of the sorted scores, from a quarter of the `expected` rank up to it.
-
-    Poison is a group, after which the scores drop; honest oddities thin out gradually.
-    """
-    falling, sizes = np.sort(scores)[::-1], np.arange(ceil(expected / 4), expected + 1)
-    inside, outside = (0.7 * sizes).astype(int), np.ceil(1.4 * sizes).astype(int)
-    beyond = falling[np.minimum(outside, len(scores) - 1)]
-    return float((falling[inside] / np.maximum(beyond, 1e-100)).max())
+    return [found_among(root**2) for root in range(1, isqrt(d) + 1)]

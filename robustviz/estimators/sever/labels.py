@@ -1,5 +1,6 @@
 """Two signs that a classifier's labels are false: errors far from the boundary, and a bloc."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from robustviz.records import Mask, Matrix, Vector
 
 # The log-likelihood that false labels must gain over a calibrated model before any is assumed.
 NOISE_EVIDENCE = 5.0
-# A bloc is at least this many misclassified rows, this many standard deviations out together.
-BLOC_ROWS, BLOC_DISTANCE = 5, 4.0
+# A bloc is at least this many misclassified rows, which lie this many standard deviations out
+# together, or whose gradients have this cosine with their mean. Lower suspects more honest errors.
+BLOC_ROWS, BLOC_DISTANCE, BLOC_COSINE = 5, 4.0, 0.85
 
 
 def _margins(problem: Problem, model: Any) -> Matrix:
@@ -53,20 +55,21 @@ def label_surprise(problem: Problem, model: Any) -> Vector:
 
 
 def find_bloc(problem: Problem, model: Any, kept: Mask, wrong: Mask) -> Mask:
-    """Removed rows that pull the same way from a place where the kept rows do not reach.
+    """Removed rows that pull one way: almost in step, or from where the kept rows do not reach.
 
     Such rows can turn a boundary in many dimensions while lying only just on its wrong side.
     """
     gradients, groups = problem.gradients(model, kept)[0], problem.groups
+    places = replace(gradients, slopes=np.ones(len(kept)))
     bloc = np.zeros(len(kept), bool)
     for group in np.unique(groups[wrong]):
         suspects = wrong & (groups == group)
-        pull = gradients.of(suspects).mean
-        positions = -gradients.positions(pull)
+        pulling, squares = gradients.of(suspects), places.of(suspects).squared_norms
+        positions = -gradients.positions(pulling.mean)
         # Leave each row's own gradient out of the direction, or every row would be far along it.
-        own = gradients.of(suspects)
-        positions[suspects] -= own.squared_norms / -own.slopes / suspects.sum()
-        beyond = positions > positions[kept].mean() + BLOC_DISTANCE * positions[kept].std()
-        if np.count_nonzero(beyond & suspects) >= BLOC_ROWS:
-            bloc |= beyond & suspects
+        theirs = positions[suspects] + pulling.slopes * squares / suspects.sum()
+        beyond = theirs > positions[kept].mean() + BLOC_DISTANCE * positions[kept].std()
+        in_step = theirs > BLOC_COSINE * np.sqrt(squares) * np.linalg.norm(pulling.mean)
+        if np.count_nonzero(beyond | in_step) >= BLOC_ROWS:
+            bloc[suspects] = beyond | in_step
     return bloc

@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from robustviz.estimators.signatures import signature_scores, suspects
-from robustviz.records import Indices, Mask, Matrix, Vector
+from robustviz.estimators.signatures import Screening, screen
+from robustviz.records import Indices, Mask, Matrix
 
 Pixels = NDArray[np.float32]
 """(n, height, width) or (n, height, width, colours), from 0 to 1."""
@@ -44,7 +44,7 @@ class Attack:
 
     source: int = 3
     target: int = 7
-    trigger: str = "x"
+    trigger: str = "l"
     eps: float = 0.1
     seed: int = 0
 
@@ -78,14 +78,12 @@ class Trained:
 
 @dataclass(frozen=True)
 class Defence:
-    scores: Vector
-    removed: Mask
-    poison_left: int
+    screening: Screening
     retrained: Trained
 
 
 class Experiment:
-    """Each of the three networks is trained when it is first asked for."""
+    """Each network is trained when it is first asked for."""
 
     def __init__(
         self, training: Images, test: Images, attack: Attack, train: Callable[[Images], Network]
@@ -110,12 +108,9 @@ class Experiment:
     def defence(self, method: str = "que") -> Defence:
         """It is told ε, but neither the attacked label nor the trigger."""
         if method not in self._defences:
-            labels, eps = self.poisoned.labels, self.attack.eps
-            scores = signature_scores(self.representations, labels, eps, method)
-            removed = suspects(scores, labels, eps)
-            retrained = self._trained_on(self.poisoned.of(~removed))
-            left = int(np.count_nonzero(self.poison & ~removed))
-            self._defences[method] = Defence(scores, removed, left, retrained)
+            screening = screen(self.representations, self.poisoned.labels, self.attack.eps, method)
+            retrained = self._trained_on(self.poisoned.of(~screening.removed))
+            self._defences[method] = Defence(screening, retrained)
         return self._defences[method]
 
     def has_run(self, method: str) -> bool:
@@ -127,7 +122,7 @@ class Experiment:
         return {
             "Accuracy before": f"{before.accuracy:.1%}",
             "Attack success before": f"{before.attack_success:.1%}",
-            "Poison left": f"{defence.poison_left} of {self.poison.sum()}",
+            "Poison left": f"{(self.poison & ~defence.screening.removed).sum()} of {self.poison.sum()}",
             "Accuracy after": f"{defence.retrained.accuracy:.1%}",
             "Attack success after": f"{defence.retrained.attack_success:.1%}",
             "Never poisoned": f"{self.never_poisoned.attack_success:.1%}",

@@ -6,13 +6,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from robustviz.estimators.signatures import signature_scores, suspects
+from robustviz.estimators.signatures import screen
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation
 from robustviz.figures.backdoor import backdoor_animation, evidence_figure, planting
 from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack, Experiment
-from robustviz.ui.applications.controls import offer_animation, offer_data, show_code, show_metrics
+from robustviz.ui.applications.controls import (
+    offer_animation,
+    offer_data,
+    show_metrics,
+    take_away_panel,
+)
 from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.player import player
@@ -44,21 +49,19 @@ def show_experiment(attack: Attack, method: str, step: int) -> None:
     )
     player(animation, key="backdoor", height=HEIGHT, start=step - 1)
     row = experiment.table_row(method)
-    with st.container(key="backdoor_table"):
-        show_metrics(dict(zip(row, zip(row.values(), ABOUT_THE_TABLE, strict=True), strict=True)))
+    show_metrics(dict(zip(row, zip(row.values(), ABOUT_THE_TABLE, strict=True), strict=True)))
 
     code = f"""from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack
 
 attack = {attack}
 print(digits_experiment(attack).table_row({method!r}))"""
-    with st.sidebar.expander("Take it away"):
+    with take_away_panel(code):
         offer_animation(animation, "A backdoor, and its removal", code)
         columns = {"unit": experiment.representations, "label": experiment.poisoned.labels}
         truth = np.where(experiment.poison, "poison", "clean")
         about = "The last layer's activations for each training image, with its label."
         offer_data(lambda: {**columns, "truth": truth}, "representations.csv", about)
-        show_code(code)
 
 
 def _train(experiment: Experiment, method: str) -> None:
@@ -93,38 +96,34 @@ def has_classes(own: OwnTable) -> bool:
 
 def show_own(own: OwnTable, eps: float, method: str) -> None:
     labels = own.labels.to_numpy(str)
+    about = "Safer if many labels may be attacked. It also removes unusual but honest rows."
+    every = method == "top" or st.sidebar.toggle("Remove from every label", help=about)
     with st.spinner("Scoring every label…"):
-        scores = remembered(
-            "backdoor_scores",
-            (own.identity, eps, method),
-            lambda: signature_scores(own.features, labels, eps, method),
+        screening = remembered(
+            "backdoor_screening",
+            (own.identity, eps, method, every),
+            lambda: screen(own.features, labels, eps, method, every),
         )
-    removed = suspects(scores, labels, eps)
-    ranking = _by_suspicion(scores, labels, removed)
+    scores, removed = screening.scores, screening.removed
+    evidence = pd.Series(screening.evidence, screening.labels).sort_values(ascending=False)
     label = st.selectbox(
         "Label",
-        ranking.index,
-        format_func=lambda name: f"{name}: the suspects score {ranking[name]:.1f} times the rest",
-        help="Most suspect first. Poison shows as a group of high scores beyond a gap.",
+        evidence.index,
+        format_func=lambda name: f"{name} (evidence {evidence[name]:.2f})",
+        help="Most suspect first: how isolated its highest scores are, beside the median label's.",
     )
     rows = labels == label
     kinds = [(replace(theme.CLEAN, name="Rows"), np.ones(rows.sum(), bool))]
     figure = evidence_figure(own.features[rows], scores[rows], removed[rows], kinds)
     live_chart(figure, key="backdoor_own", height=Fill(below=4))
     st.markdown(
-        f"**{removed.sum():,} of {len(removed):,} rows are marked:** the highest 1.5ε of every "
-        "label, whether it is poisoned or not. Retrain without them, from scratch."
+        f"**{removed.sum():,} of {len(removed):,} rows are marked:** the highest 1.5ε in "
+        f"{len(set(labels[removed]))} of the {len(evidence)} labels. Some label is always the most "
+        "suspect, so this is no proof of poison: look at these rows, then retrain without them."
     )
-    with st.sidebar.expander("Take it away", expanded=True):
+    call = f"rv.spectral_signatures(representations, labels, {eps}, {method!r}, {every})"
+    with take_away_panel(f"import robustviz as rv\n\nremove = {call}"):
         own.offer_verdicts(lambda: removed, "Which rows to remove before retraining.")
-        call = f"rv.spectral_signatures(representations, labels, eps={eps}, method={method!r})"
-        show_code(f"import robustviz as rv\n\nremove = {call}")
-
-
-def _by_suspicion(scores: np.ndarray, labels: np.ndarray, removed: np.ndarray) -> pd.Series:
-    """For each label, the median score of its suspects over that of its other rows."""
-    inside, outside = (pd.Series(scores).where(of).groupby(labels) for of in (removed, ~removed))
-    return (inside.median() / outside.median()).fillna(1).sort_values(ascending=False)
 
 
 def explain() -> None:
@@ -138,5 +137,6 @@ def explain() -> None:
             "0–8.3% after. A small network amplifies the trigger less, and that score then fails.\n"
             "- **The default score** follows SPECTRE (Hayase, Kong, Somani and Oh 2021): whiten "
             "with a filtered covariance, then take QUE scores. Ours adds some of the other labels' "
-            "covariance, and chooses the number of components by the gap in the scores."
+            "covariance, and chooses the number of components and the attacked labels by how "
+            "isolated the suspects are. The talk's defence removes rows from every label."
         )

@@ -1,6 +1,7 @@
 """The controls and downloads that the three pages have in common."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -41,9 +42,14 @@ def offer_data(columns: Callable[[], Mapping[str, Any]], file_name: str, about: 
     download("Data (CSV)", rows, file_name, about)
 
 
-def show_code(code: str) -> None:
-    st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
-    st.code(code)
+@contextmanager
+def take_away_panel(code: str) -> Iterator[None]:
+    """The sidebar's panel: the caller's downloads, and then the `code` that rebuilds the page."""
+    with st.sidebar.expander("Take it away", key="take_away", on_change="rerun") as panel:
+        yield
+        st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
+        if panel.open:  # code makes the browser load a large highlighter, even out of sight
+            st.code(code)
 
 
 def show_metrics(metrics: dict[str, tuple[str, str]]) -> None:

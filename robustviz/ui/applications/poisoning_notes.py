@@ -7,7 +7,7 @@ from robustviz.figures.animation import Animation
 from robustviz.records import Mask
 from robustviz.studies.maps import on_one_scale
 from robustviz.studies.poisoning.trial import Trial
-from robustviz.ui.applications.controls import offer_animation, offer_data, show_code
+from robustviz.ui.applications.controls import offer_animation, offer_data, take_away_panel
 from robustviz.ui.applications.own_table import OwnTable
 from robustviz.ui.applications.poisoning_controls import MAX_ROWS, own_target
 
@@ -16,8 +16,8 @@ def explain() -> None:
     with st.expander("About this experiment"):
         st.markdown(
             "- **SEVER** (Diakonikolas, Kamath, Kane, Li, Steinhardt and Stewart 2019). Poison "
-            "that moves a model must have gradients that stretch their covariance. So fit, filter the "
-            "gradients within each class, and fit again.\n"
+            "that moves a model must have gradients that stretch their covariance. So fit, filter "
+            "the gradients within each class, and fit again.\n"
             "- **How ours differs.** Gradients are taken in standardised columns. The rounds "
             "remove 2ε of the rows; a review then brings back those that the model accounts for. "
             "The baselines have no review, as in the paper, and RANSAC chooses by its trimmed "
@@ -35,7 +35,7 @@ def take_away(
     trial: Trial, source: tuple[str, int] | None, own: OwnTable | None, animation: Animation | None
 ) -> None:
     code = _code(trial, source)
-    with st.sidebar.expander("Take it away"):
+    with take_away_panel(code):
         if animation:
             offer_animation(animation, "Poisoned training data", code)
         if own and not source:
@@ -48,7 +48,6 @@ def take_away(
                 return {"x": rows.features, "target": rows.target, "poison": rows.is_poison}
 
             offer_data(columns, "poisoned.csv", "The training rows, and which are poison.")
-        show_code(code)
 
 
 def _removed(trial: Trial, own: OwnTable) -> Mask:
