@@ -10,7 +10,7 @@ from robustviz.figures import theme
 from robustviz.figures.audit_axes import LARGEST, Squeeze, heading, short, wrapped
 from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel, points
 from robustviz.moments import subsample
-from robustviz.records import Indices, Matrix, Vector
+from robustviz.records import Indices, Vector
 
 # Rows drawn of the main body and of each group. Outliers are never thinned.
 MAX_ORDINARY, MAX_IN_GROUP = 2500, 800
@@ -61,7 +61,7 @@ class Drawn:
 
     def points(self, role: Role, x: Vector, y: Vector, lines: Indices, hover: str) -> Trace:
         labels = {
-            "customdata": lines.tolist(),
+            "customdata": lines,
             "hovertemplate": f"{hover}<extra>{role.name}</extra>",
         }
         return points(role, x, y, type=self.trace_type, **labels)
@@ -173,29 +173,28 @@ def _thinned(rows: Indices, most: int) -> Indices:
 def _ellipses(audit: Audit, pair: tuple[int, int]) -> list[Trace]:
     if pair[0] == pair[1]:
         return []
-    values = audit.values[:, list(pair)]
+    x, y = (audit.values[:, column].clip(-LARGEST, LARGEST) for column in pair)
+    has_both = ~np.isnan(x + y)
     fits = [
-        ("Classical fit", values, theme.GREY, "dash"),
-        ("Robust fit", values[~audit.flagged], theme.BLUE, "solid"),
+        ("Classical fit", has_both, theme.GREY, "dash"),
+        ("Robust fit", has_both & ~audit.flagged, theme.BLUE, "solid"),
     ]
     return [
-        line(name, *_ellipse(rows), colour, dash, hoverinfo="name", **on_panel(2))
+        line(name, *_ellipse(x[rows], y[rows]), colour, dash, hoverinfo="name", **on_panel(2))
         for name, rows, colour, dash in fits
     ]
 
 
-def _ellipse(rows: Matrix) -> tuple[Vector, Vector]:
+def _ellipse(x: Vector, y: Vector) -> tuple[Vector, Vector]:
     """The outline that holds ELLIPSE_SHARE of a Gaussian with these rows' mean and covariance."""
-    rows = rows[~np.isnan(rows).any(axis=1)].clip(-LARGEST, LARGEST)
-    if len(rows) < 3:
+    if len(x) < 3:
         return np.empty(0), np.empty(0)
-    centre = rows.mean(axis=0)
-    spread = rows.std(axis=0, ddof=1)
-    standard = (rows - centre) / np.where(spread > 0, spread, 1)
-    lag = np.arccos(np.clip(standard[:, 0] @ standard[:, 1] / (len(rows) - 1), -1, 1))
+    covariance = np.cov(x, y)
+    centre, spread = np.array([x.mean(), y.mean()]), np.sqrt(np.diag(covariance))
+    lag = np.arccos(np.clip(covariance[0, 1] / (spread.prod() or 1), -1, 1))
     turn = np.linspace(0, 2 * np.pi, 91)
-    x, y = centre[:, None] + ELLIPSE_RADIUS * spread[:, None] * np.cos([turn, turn - lag])
-    return x, y
+    across, up = centre[:, None] + ELLIPSE_RADIUS * spread[:, None] * np.cos([turn, turn - lag])
+    return across, up
 
 
 def _cutoff_line(value: float, on: str, across: str) -> dict[str, Any]:

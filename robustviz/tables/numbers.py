@@ -65,7 +65,7 @@ def plain_numbers(texts: pa.ChunkedArray, decimal: str) -> np.ndarray | None:
 
 def plain_integers(texts: pa.ChunkedArray) -> np.ndarray | None:
     """Quicker still, for whole numbers with no gap and no padding, which a float holds exactly."""
-    if texts.null_count:
+    if texts.null_count or not texts[0].as_py().lstrip("-").isdigit():
         return None
     try:
         chunks = [chunk.cast(pa.int64()) for chunk in texts.chunks]

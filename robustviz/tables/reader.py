@@ -20,6 +20,8 @@ from robustviz.tables.workbook import sheet_names, split_workbook
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
+# With fewer rows, a column's text weighs too little to repay the time of replacing it.
+FEWEST_ROWS_TO_SHARE = 1000
 _NOT_TABLES = {
     (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"): "compressed. Unpack it first",
     (b"%PDF-",): "a PDF document. Save the table as CSV or xlsx",
@@ -58,7 +60,7 @@ def load_table(
 ) -> Table:
     """Like `read_table`, but keeps the cells, their lines and the options in force.
 
-    Without `as_typed`, the cells hold numbers in place of their text. That saves time and memory
+    Without `as_typed`, the cells may hold numbers in place of their text. That saves time and memory
     when the table is not to be written back.
     """
     options = options or ReadOptions()
@@ -84,6 +86,8 @@ def load_table(
 
 
 def _sharing_numbers(cells: pa.Table, frame: pd.DataFrame) -> pa.Table:
+    if len(cells) < FEWEST_ROWS_TO_SHARE:
+        return cells
     columns = [
         pa.array(column) if column.dtype.kind in "if" else typed
         for (_, column), typed in zip(frame.items(), cells.columns, strict=True)

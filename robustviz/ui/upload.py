@@ -89,7 +89,8 @@ def choose_file(key: str, label: str = "Your table", help: str | None = None) ->
         key=widget,
         on_change=remember,
         max_upload_size=limits.MAX_FILE_BYTES // limits.MEGABYTE,
-        help=help or "CSV, TSV, Excel or Parquet. It is held for your session alone, and not sent on.",
+        help=help
+        or "CSV, TSV, Excel or Parquet. It is held for your session alone, and not sent on.",
     )
     upload: Upload | None = st.session_state.get(key)
     if upload and not file:  # Streamlit empties an uploader when its page is left

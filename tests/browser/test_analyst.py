@@ -60,6 +60,23 @@ def test_the_analysts_first_five_minutes(visit):
     press(page, "Keep")
     expect(verdict).to_contain_text(f"{found - 1} of 344")
 
+    # A lasso round the whole of that view fills the list.
+    box = page.locator(".x3y3 .nsewdrag").bounding_box()
+    left, top, right, foot = (
+        box["x"] + 1,
+        box["y"] + 1,
+        box["x"] + box["width"],
+        box["y"] + box["height"],
+    )
+    page.mouse.move(left, top)
+    page.mouse.down()
+    for corner in ((right, top), (right, foot), (left, foot)):
+        page.mouse.move(*corner)
+    page.mouse.up()
+    expect(page.get_by_text(re.compile(r"^3\d\d selected"))).to_be_visible()
+    press(page, "Deselect")
+    expect(page.get_by_text("Undo my decisions").first).to_be_visible()
+
     open_tab(page, "Cell map")
     expect(page.get_by_text("Code for missing")).to_be_visible()
     open_tab(page, "Does it matter?")

@@ -79,7 +79,7 @@ def test_thinning_keeps_every_outlier_and_says_so():
     assert pair[0] == 1
     traces = audit_views.linked_views(audit, lines, "line", pair, np.array([5]))["data"]
     drawn = {
-        name: [t["customdata"] for t in traces if t["name"] == name]
+        name: [t["customdata"].tolist() for t in traces if t["name"] == name]
         for name in ("Outlier", "Selected", "Ordinary")
     }
     assert drawn["Outlier"] == [lines[audit.outliers].tolist()] * 3
