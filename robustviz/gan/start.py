@@ -21,6 +21,7 @@ TYPICAL_CONTRAST = 1.04
 CORE_SHARE = 0.3  # the nearest half would take in outliers that hide in a heavy tail
 CORE_REFITS = 2
 CLUSTER_ROUNDS = 3
+CAPTURED_SPREAD = 1.5  # lower would discard sound refits of small samples
 FARTHEST = 1e6  # in starting scales; further rows are drawn in, so that float32 can square them
 
 
@@ -140,7 +141,15 @@ def _fit_core(rows: Matrix, by_column: Start, centred: bool) -> Start:
         if not cluster.any():
             break
         rows = rows[~cluster]
-    return start
+    # The right frame evens the radii out. One that a tight cluster has captured spreads them.
+    captured = _radial_spread(rows, start) > CAPTURED_SPREAD * _radial_spread(rows, by_column)
+    return by_column if captured else start
+
+
+def _radial_spread(rows: Matrix, start: Start) -> float:
+    """Of the log radii, from the innermost rows to the middle."""
+    inner, middle = np.quantile(np.linalg.norm(start.standardise(rows), axis=1), [0.05, 0.5])
+    return float(np.log((middle + FLAT) / (inner + FLAT)))
 
 
 def _refit_nearest(rows: Matrix, start: Start, by_column: Start, centred: bool) -> Start:

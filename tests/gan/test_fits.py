@@ -87,13 +87,14 @@ def test_scatter_comes_close_to_the_oracle(law, radius):
     [
         {"model": "strong", "attack": "hidden", "scatter": "random"},
         {"outliers": "point", "distance": 3.0},
+        {"model": "strong", "attack": "hidden", "d": 5},
         {"outliers": "point", "distance": 6.0, "eps": 0.3},
     ],
 )
 def test_a_tight_cluster_does_not_capture_the_start(cluster):
-    sample = Scenario(d=20, offset=10.0, seed=7, **cluster).sample()
+    sample = Scenario(**{"d": 20, "offset": 10.0, "seed": 7} | cluster).sample()
     start = fit(sample.data, ScatterGAN, steps=1).trace_.start
-    assert location_error(start.location, sample.location) < 0.6
+    assert location_error(start.location, sample.location) < 0.9  # a captured one is 1.8 or more
 
 
 def test_a_known_centre_stays_put():

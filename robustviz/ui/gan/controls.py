@@ -45,8 +45,11 @@ DISCRIMINATORS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def view_control() -> str:
-    view = address.linked(VIEW, OWN, str, VIEWS.__contains__, f"one of {', '.join(VIEWS)}")
+def linked_view() -> str:
+    return address.linked(VIEW, OWN, str, VIEWS.__contains__, f"one of {', '.join(VIEWS)}")
+
+
+def view_control(view: str) -> None:
     st.session_state[VIEW] = view
     st.pills(
         "Experiment",
@@ -58,7 +61,6 @@ def view_control() -> str:
         help="Your own game, an experiment that makes one point of the talk, or the scoring rules.",
         label_visibility="collapsed",
     )
-    return view
 
 
 def _enter_view() -> None:
