@@ -33,9 +33,13 @@ def subsample(n: int, size: int = PILOT_ROWS) -> Indices:
 
 
 def column_medians(data: Matrix) -> Vector:
-    """`np.median` by columns; a vectorised sort beats its selection several times over."""
-    ordered = np.sort(data.T)
-    return (ordered[:, (len(data) - 1) // 2] + ordered[:, len(data) // 2]) / 2
+    """`np.median` by columns, several times as fast: one selection on contiguous memory."""
+    n, d = data.shape
+    columns = np.empty((d, n))
+    for block in blocks(n, max(d, 1)):
+        columns[:, block] = data[block].T
+    columns.partition(n // 2)
+    return (columns[:, : (n + 1) // 2].max(axis=1) + columns[:, n // 2]) / 2
 
 
 def eigenpairs(matrix: Matrix) -> tuple[Vector, Matrix]:

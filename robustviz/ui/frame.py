@@ -39,8 +39,7 @@ def frame(title: str, lead: str = "") -> None:
     with st.container(key="menu", horizontal=True, gap=None, vertical_alignment="center"):
         st.html(Path(__file__).with_name("frame.css"))
         for page, label in MENU.items():
-            if Path(__file__).parents[2].joinpath(page).exists():
-                st.page_link(page, label=label)
+            st.page_link(page, label=label)
         st.space("stretch")
         _presenting_switch(presenting)
         lesson_keys()

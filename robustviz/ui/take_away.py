@@ -1,6 +1,7 @@
-"""The sidebar's downloads for a page that shows a scenario."""
+"""The sidebar's downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import streamlit as st
 
@@ -19,7 +20,7 @@ def take_away(
 ) -> None:
     """`then` holds the lines that rebuild the page from `sample`. Files are made when asked for."""
     code = python_lines(scenario, then)
-    with st.sidebar.expander("Take it away", key="take_away", on_change="rerun") as panel:
+    with take_away_panel(code):
         if animation is not None:
             download(
                 "Animation (HTML)",
@@ -33,6 +34,13 @@ def take_away(
         download(
             "Data (CSV)", lambda: sample_csv((sample or scenario.sample)()), "sample.csv", about
         )
+
+
+@contextmanager
+def take_away_panel(code: str) -> Iterator[None]:
+    """The sidebar's panel: the block's downloads, then the `code` that rebuilds the page."""
+    with st.sidebar.expander("Take it away", key="take_away", on_change="rerun") as panel:
+        yield
         st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
         if panel.open:  # code makes the browser load a large highlighter, even out of sight
             st.code(code)
