@@ -5,8 +5,6 @@ gives a value that is linear in it (u'm, or u'Γu). Its depth is the smaller sha
 side of that value, along the worst direction. Missing directions can only overstate it.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from robustviz.classical.elliptical import Ellipsoid, nearest_semidefinite, squared_radius_quantile
@@ -81,14 +79,16 @@ def search_directions(rows: Matrix, unknowns: int, rng: np.random.RandomState) -
     return directions[directions.any(axis=1)]
 
 
-def _quantiles(rows: Matrix, directions: Matrix, value: Callable[[Matrix], Matrix]) -> Matrix:
+def _quantiles(rows: Matrix, directions: Matrix, value: np.ufunc) -> Matrix:
     """For each direction, evenly spaced order statistics of the rows' values."""
     n, size = len(rows), min(len(rows), QUANTILES)
     ranks = ((np.arange(size) + 0.5) * n / size).astype(int)
     # Single precision sorts twice as fast, and is far finer than the quantiles.
     columns = rows.T.clip(-SINGLE_REACH, SINGLE_REACH).astype(np.float32)
     batches = (directions[batch].astype(np.float32) for batch in blocks(len(directions), n, 16))
-    return np.vstack([np.sort(value(batch @ columns))[:, ranks] for batch in batches], dtype=float)
+    return np.vstack(
+        [np.sort(value(batch @ columns))[:, ranks] for batch in batches], dtype=np.float64
+    )
 
 
 def _deepest(features: Matrix, quantiles: Matrix, start: Vector) -> Vector:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robustviz.moments import column_medians, subsample
+from robustviz.moments import blocks, column_medians, subsample
 from robustviz.records import Matrix, Vector
 
 # Cells stop this many spreads from the centre, so that even their fourth powers stay finite.
@@ -32,7 +32,10 @@ def about_median(data: Matrix) -> tuple[Matrix, Vector, float]:
     pilot = data[subsample(len(data))]
     origin = column_medians(pilot)
     unit = float(typical_size(pilot - origin).max()) or 1.0
-    return in_units(data - origin, unit), origin, unit
+    rows = np.empty(data.shape)
+    for block in blocks(*data.shape):
+        rows[block] = in_units(data[block] - origin, unit)
+    return rows, origin, unit
 
 
 def geometric_median(data: Matrix) -> Vector:
@@ -43,15 +46,25 @@ def geometric_median(data: Matrix) -> Vector:
     rows, origin, unit = about_median(data)
     squares, point = np.vecdot(rows, rows), np.zeros(rows.shape[1])
     for _ in range(MAX_ITERATIONS):
-        distances = np.sqrt((squares - 2 * (rows @ point) + point @ point).clip(0))
-        apart = distances > COINCIDENT
-        weights = apart / np.maximum(distances, COINCIDENT)
-        pull = weights @ rows - weights.sum() * point
-        force, held_by = np.linalg.norm(pull), np.count_nonzero(~apart)
+        pull, weight, held_by = _pull(rows, squares, point)
+        force = np.linalg.norm(pull)
         if force <= held_by:
             break
-        step = (1 - held_by / force) * pull / weights.sum()
+        step = (1 - held_by / force) * pull / weight
         point += step
         if np.linalg.norm(step) < SETTLED:
             break
     return origin + unit * point
+
+
+def _pull(rows: Matrix, squares: Vector, point: Vector) -> tuple[Vector, float, int]:
+    """The sums of the unit vectors to the rows and of 1/distance, and the rows on the point."""
+    weighted, weight, held_by = np.zeros(len(point)), 0.0, 0
+    for block in blocks(*rows.shape):
+        distances = np.sqrt((squares[block] - 2 * (rows[block] @ point) + point @ point).clip(0))
+        apart = distances > COINCIDENT
+        weights = apart / np.maximum(distances, COINCIDENT)
+        weighted += weights @ rows[block]
+        weight += weights.sum()
+        held_by += int(np.count_nonzero(~apart))
+    return weighted - weight * point, weight, held_by
