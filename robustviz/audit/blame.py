@@ -31,7 +31,7 @@ class Blame(NamedTuple):
     partners: Mask
     """Where every cell is ordinary by itself: the cells that the worst one disagrees with."""
     is_alone: Mask
-    """For each row, whether the ranges are the columns' own, for lack of rows to predict one from the others."""
+    """Where the ranges are the columns' own, for lack of rows to predict one from the others."""
 
 
 def blame(model: Model, home: int, rows: Matrix) -> Blame:

@@ -34,10 +34,7 @@ class Population:
     @classmethod
     def fit(cls, rows: Matrix, census: Census) -> "Population":
         outline = Outline.of(rows)
-        row_test = fit_row_test(rows, outline, census)
-        near = np.ones(len(rows), bool)
-        if row_test:
-            near = row_test.excess(rows, census.fingerprints) <= 1
+        row_test, near = fit_row_test(rows, outline, census)
         return cls(row_test, fit_cell_test(rows, outline, near, census), rows)
 
     @cached_property
@@ -70,7 +67,8 @@ class Population:
         if self.row_test:
             row_excess = self.row_test.excess(rows, fingerprints, self.alarm)
         residuals = self.cell_test.residuals(rows, fingerprints)
-        return Tested(self.cell_test, residuals / self.slack, row_excess / self.slack)
+        has_noise = self.row_test is not None and self.row_test.core.has_noise
+        return Tested(self.cell_test, residuals / self.slack, row_excess / self.slack, has_noise)
 
     def up_to(self, line: Line) -> "Population":
         cell_test = self.cell_test.scaled(line.fence_factor)
