@@ -115,14 +115,13 @@ def print_tables(plan: Plan, outcomes: Outcomes) -> None:
 
 def _figures(cell: Cell, plan: Plan, outcomes: Outcomes) -> tuple[str, str, str, str]:
     ours = summarise(repeated(cell.trial, plan.repeats), outcomes, cell.measure)
-    published = "{:.4f} ({:.4f})".format(*cell.published) if cell.published else ""
+    published = cell.published.text if cell.published else ""
     if not ours.errors:
         return published, "", "", ours.notes[0]
-    deviation = "" if ours.sd is None else f" ({ours.sd:.4f})"
     remark = "" if plan.quick else cell.verdict(ours)
     if ours.notes:
         remark += f" ({len(ours.notes)} of {plan.repeats} {ours.notes[0]})"
-    return published, f"{ours.mean:.4f}{deviation}", f"{ours.seconds:.2f}", remark
+    return published, ours.text, f"{ours.seconds:.2f}", remark
 
 
 def _check(kind: str, chosen: Iterable[object], known: Iterable[object]) -> None:

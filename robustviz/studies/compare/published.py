@@ -26,6 +26,10 @@ class Published(NamedTuple):
     mean: float
     sd: float
 
+    @property
+    def text(self) -> str:
+        return f"{self.mean:.4f} ({self.sd:.4f})"
+
 
 @dataclass(frozen=True)
 class Cell:

@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import robustviz
 from robustviz.contamination import Scenario
 from robustviz.studies.compare.trials import MEASURES, Outcome, Trial
 
@@ -115,5 +114,5 @@ def _processor() -> str:
 
 @cache
 def _source_digest() -> str:
-    sources = sorted(Path(robustviz.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]

@@ -26,6 +26,11 @@ class Summary:
         return stdev(self.errors) if len(self.errors) > 1 else None
 
     @property
+    def text(self) -> str:
+        """As the talk's tables print a cell."""
+        return f"{self.mean:.4f}" + ("" if self.sd is None else f" ({self.sd:.4f})")
+
+    @property
     def seconds(self) -> float:
         return fmean(self.times)
 

@@ -13,7 +13,7 @@ from robustviz.studies.compare.results import Origin, outcomes_of, stored, to_cs
 from robustviz.studies.compare.study import Study, missing
 from robustviz.studies.compare.trials import Outcome, Outcomes, Trial, label_of
 from robustviz.ui.compare.bench import BENCH
-from robustviz.ui.take_away import download
+from robustviz.ui.take_away import download, take_away_panel
 
 TICK_SECONDS = 0.4
 # After this much work the page stops, until the viewer asks for more.
@@ -77,12 +77,9 @@ def stream(study: Study, draw: Callable[[Outcomes], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _button(run, active)
         status = st.container(key="compare_status").empty()
-    with st.sidebar.expander("Take it away", key="take_away", on_change="rerun") as panel:
+    with take_away_panel(_python_lines(study)):
         about = "A line for each fit so far: its scenario, its errors and its time."
         download("Results (CSV)", run.csv, "results.csv", about)
-        st.caption("For a figure as PNG or SVG, use the buttons at its top right. In Python:")
-        if panel.open:
-            st.code(python_lines(study), wrap_lines=True)
 
     @st.fragment(run_every=TICK_SECONDS if active else None)
     def tick() -> None:
@@ -142,7 +139,7 @@ def _notes(outcomes: Outcomes) -> None:
         st.text(" ".join(f"{label} {reason}." for label, reason in reasons.items()))
 
 
-def python_lines(study: Study) -> str:
+def _python_lines(study: Study) -> str:
     return "\n".join(
         [
             "from robustviz import Scenario",
