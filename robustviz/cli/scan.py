@@ -1,5 +1,7 @@
 """robustviz scan"""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +50,7 @@ def scan(
     from robustviz.tables import ReadOptions, TableError
     from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS
 
+    atexit.register(gc.freeze)  # Python's last search for garbage takes a tenth of a second
     try:
         options = ReadOptions(
             separator and (SEPARATORS | {r"\t": "\t"}).get(separator, separator),

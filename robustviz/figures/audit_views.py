@@ -199,10 +199,10 @@ def _ellipse(x: Vector, y: Vector) -> tuple[Vector, Vector]:
 
 def _cutoff_line(value: float, on: str, across: str) -> dict[str, Any]:
     """A line at `value` on the axis `on`, over the whole of the axis `across`."""
-    place = "start" if on[0] == "y" else "end"
+    label = {"textposition": "start" if on[0] == "y" else "end", "xanchor": "left", "textangle": 0}
     return {
         **{"type": "line", f"{on[0]}ref": on, f"{on[0]}0": value, f"{on[0]}1": value},
         **{f"{across[0]}ref": f"{across} domain", f"{across[0]}0": 0, f"{across[0]}1": 1},
         "line": {"color": theme.VERMILLION, "width": 1.5, "dash": "dot"},
-        "label": {"text": "cut-off", "textangle": 0, "textposition": place, "yanchor": "bottom"},
+        "label": {"text": "cut-off", "yanchor": "bottom", **label},
     }

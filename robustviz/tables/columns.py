@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from robustviz.tables.glance import GLANCE, find_decimal, has_fraction, some_cells
 from robustviz.tables.numbers import (
     EXACT_INTEGERS,
     Spelled,
@@ -19,13 +20,9 @@ from robustviz.tables.numbers import (
     writable,
 )
 from robustviz.tables.records import Grid, TableError
-from robustviz.tables.spelling import GROUPING, is_missing, is_number
+from robustviz.tables.spelling import GROUPING, is_number
 from robustviz.tables.wording import listed, quoted
 
-# Cells, spread over the table, that decide its decimal mark.
-SAMPLE_CELLS = 20_000
-# Cells, spread over a column, that can show it to be text without reading all of it.
-GLANCE = 200
 # With a smaller share of numbers a column is plainly text; with more it is worth a note if it is.
 TEXT_SHARE = 0.2
 PARALLEL_ROWS = 50_000
@@ -33,7 +30,7 @@ PARALLEL_ROWS = 50_000
 
 def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
     """The grid as a frame, with the decimal mark that it uses and notes on what was read how."""
-    decimal = grid.options.decimal or grid.decimal or _find_decimal(grid.cells.columns)
+    decimal = grid.options.decimal or grid.decimal or find_decimal(grid.cells.columns)
     reader = _ColumnReader(grid, decimal)
     # Most columns are plain numbers, and Arrow converts those outside Python's lock.
     with ThreadPoolExecutor(pa.cpu_count() if len(grid.cells) > PARALLEL_ROWS else 1) as pool:
@@ -46,43 +43,6 @@ def make_frame(grid: Grid) -> tuple[pd.DataFrame, str, list[str]]:
     ]
     decimal = reader.decimal or reader.assumed
     return pd.DataFrame(columns, copy=False), decimal, notes + reader.notes
-
-
-def fractional_columns(top: list[pa.ChunkedArray], decimal: str | None) -> dict[int, str]:
-    """The columns whose first cells are plain numbers with a fraction, and their decimal mark.
-
-    The first and last are never among them: their text tells remarks and short rows from data.
-    """
-    if not (decimal := decimal or _find_decimal(top)):
-        return {}
-    values = {j: plain_numbers(without_gaps(top[j]), decimal) for j in range(1, len(top) - 1)}
-    return {j: decimal for j, cells in values.items() if cells is not None and _has_fraction(cells)}
-
-
-def _has_fraction(values: np.ndarray) -> bool:
-    return bool(np.any(values[:GLANCE] > np.floor(values[:GLANCE])))
-
-
-def _spread(length: int, count: int) -> np.ndarray:
-    return np.linspace(0, length - 1, min(length, count)).astype(int)
-
-
-def _sample(column: pa.ChunkedArray, count: int) -> list[str]:
-    return [column[row].as_py() or "" for row in _spread(len(column), count).tolist()]
-
-
-def _find_decimal(columns: list[pa.ChunkedArray]) -> str | None:
-    """The mark that the table's unambiguous numbers use, if it has any."""
-    texts = [column for column in columns if pa.types.is_string(column.type)]
-    count = min(GLANCE, max(2, SAMPLE_CELLS // max(len(texts), 1)))
-    sample = []
-    for column in texts:
-        filled = [cell.strip() for cell in _sample(column, count) if not is_missing(cell)]
-        numbers = [cell for cell in filled if is_number(cell)]
-        sample += numbers if 2 * len(numbers) > len(filled) else []
-    spelled = take_apart(pa.chunked_array([sample], pa.string())) if sample else None
-    votes = {mark: spelled.votes(mark) if spelled else 0 for mark in ".,"}
-    return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
 
 
 @dataclass
@@ -107,7 +67,10 @@ class _ColumnReader:
         values = self.plain(texts)
         if values is not None:
             return self._whole_or_code(name, texts, values)
-        if np.mean([is_number(cell) for cell in _sample(texts.drop_null(), GLANCE)]) < TEXT_SHARE:
+        if (
+            np.mean([is_number(cell) for cell in some_cells(texts.drop_null(), GLANCE)])
+            < TEXT_SHARE
+        ):
             return _as_text(column)
         return self._dressed(name, texts)
 
@@ -191,7 +154,7 @@ class _ColumnReader:
     def _whole_or_code(
         self, name: str, texts: pa.ChunkedArray, values: np.ndarray
     ) -> np.ndarray | pd.Series:
-        if values.dtype.kind == "i" or _has_fraction(values):
+        if values.dtype.kind == "i" or has_fraction(values):
             return values
         if _is_code(texts):
             return self._code(name)

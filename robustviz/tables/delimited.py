@@ -8,7 +8,7 @@ from itertools import islice
 import pyarrow as pa
 
 from robustviz.tables.blocks import Splitter
-from robustviz.tables.columns import GLANCE, fractional_columns
+from robustviz.tables.glance import GLANCE, fractional_columns
 from robustviz.tables.grid import gather, make_grid
 from robustviz.tables.layout import Layout, find_layout, take_head
 from robustviz.tables.records import SEPARATORS, Grid, ReadOptions, TableError

@@ -60,8 +60,8 @@ def load_table(
 ) -> Table:
     """Like `read_table`, but keeps the cells, their lines and the options in force.
 
-    Without `as_typed`, the cells may hold numbers in place of their text. That saves time and memory
-    when the table is not to be written back.
+    Without `as_typed`, the cells may hold numbers in place of their text. That saves time and
+    memory when the table is not to be written back.
     """
     options = options or ReadOptions()
     with _opened(source) as file:

@@ -53,7 +53,8 @@ def show_impact(desk: Desk, analysis: Analysis) -> None:
     has_outliers = bool(len(audit.outliers))
     left, right = st.columns(2)
     statistics = desk.keep("statistics", audit, lambda: impact_table(audit))
-    left.dataframe(statistics, hide_index=True, row_height=ROW_PIXELS)
+    narrow = {"Column": st.column_config.Column(width=140)}
+    left.dataframe(statistics, hide_index=True, row_height=ROW_PIXELS, column_config=narrow)
     opening = "With and without the outliers." if has_outliers else "There are no outliers to drop."
     left.caption(f"{opening} {EXPLANATION}")
     if len(audit.columns) > (shown := audit_cells.CORRELATED_COLUMNS):
