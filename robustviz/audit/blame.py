@@ -12,6 +12,8 @@ from robustviz.records import Mask, Matrix, Vector
 MOST_GUILTY = 3
 # After the worst cell, another is guilty only beyond this many standard deviations.
 FURTHER_GUILT = 4.0
+# One more guilty cell must lower the rest of the row's squared distance by this much.
+GUILT_COST = 6.0
 # Ranges reach this many standard deviations from the prediction: 95% of Gaussian rows.
 RANGE_WIDTH = 2.0
 # A cell is ordinary by itself between these quantiles of its column.
@@ -111,5 +113,22 @@ def _peel(
         residuals = np.abs(fit.residuals(rest[active]).cells) * is_candidate[active]
         is_still_odd = residuals.max(axis=1, initial=0) > FURTHER_GUILT
         active, residuals = active[is_still_odd], residuals[is_still_odd]
-    expected, spread = fit.predict(rest)
+    _prefer_far_cells(fit, rows, is_candidate, guilt)
+    expected, spread = fit.predict(np.where(guilt > 0, np.nan, rows))
     return guilt, expected - RANGE_WIDTH * spread, expected + RANGE_WIDTH * spread
+
+
+def _prefer_far_cells(fit: Gaussian, rows: Matrix, is_candidate: Mask, guilt: Matrix) -> None:
+    """Wrong cells that agree, as three sizes of 0 do, frame the right ones. Try blaming them."""
+    spread = np.sqrt(np.square(fit.axes) @ fit.variances)
+
+    def cost(blamed: Mask) -> Vector:
+        """A blamed cell counts twice if the value suggested for it is itself far out."""
+        mended = fit.predict(np.where(blamed, np.nan, rows))[0]
+        cells = blamed * (1 + (np.abs(mended - fit.centre) > FURTHER_GUILT * spread))
+        return fit.squared_distances(mended) + GUILT_COST * cells.sum(axis=1)
+
+    alone = np.nan_to_num(np.abs(rows - fit.centre) / spread) * is_candidate
+    rival = _worst_alone(alone) * (alone > FURTHER_GUILT)
+    is_better = (cost(rival > 0) < cost(guilt > 0) - 1e-6) & rival.any(axis=1)
+    guilt[is_better] = rival[is_better]

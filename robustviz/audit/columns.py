@@ -25,7 +25,7 @@ TEXT, DATE, YES_NO = "holds text", "holds dates or times", "holds yes or no"
 EMPTY, TOO_FEW, CONSTANT = "is empty", "has too few numbers", "has the same value in every row"
 IDENTIFIER, COUNTER = "is an ID", "counts the rows"
 NOT_CHOSEN, CATEGORY = "was not chosen", "is the category scanned by"
-LABELS = (IDENTIFIER, COUNTER)
+LABELS, UNVARYING = (IDENTIFIER, COUNTER), (EMPTY, TOO_FEW, CONSTANT)
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,9 @@ EXCEPTIONS = 0.06
 # are its structure: the fit grows again, with no bound and with these tails. If more than
 # STRUCTURE stays out, it starts from nearly all rows.
 MANY_OUT, STRUCTURE, HEAVY_TAIL, STRUCTURE_TAILS = 0.025, 0.1, 20, np.geomspace(2.5, 5, 4)
-# Scattered rows lean towards one direction at most this many times as much as chance would.
-SCATTER = 1.3
+# Noise lies this many times further out than the other rows, and leans towards one direction at
+# most SCATTER times as much as chance would.
+NOISE_RADIUS, SCATTER = 2.5, 1.3
 # Structure ends where one row is this many times further out than the row before it.
 CLIFF = 10
 
@@ -63,13 +64,13 @@ class Growth:
     reach: float = REACH
 
     def core(self, is_small: bool, is_irregular: bool) -> Core:
-        """A group or a skewed table `is_irregular`; so is a table whose tail proves heavy."""
+        """A table with groups or skew `is_irregular`; so is a table whose tail proves heavy."""
         core = self._grow(self._tightest_half())
         if (exceptions := self._exceptions(core.fit)).mean() > EXCEPTIONS:
             core = self._grow(core.kept | exceptions)
         if is_small or core.kept.mean() >= 1 - MANY_OUT:
             return core
-        if _is_scattered(take_rows(self.rows, ~core.kept)):
+        if _is_noise(take_rows(self.rows, ~core.kept), take_rows(self.rows, core.kept)):
             return core._replace(has_noise=True)
         if is_irregular or core.tail < HEAVY_TAIL:
             lenient = replace(self, tails=STRUCTURE_TAILS, reach=np.inf)
@@ -143,8 +144,11 @@ class Growth:
         return squared <= ordered[is_last.argmax()] * (1 + 1e-6)
 
 
-def _is_scattered(rows: Matrix) -> bool:
-    """Whether rows point in all directions from the centre, and not along a few."""
+def _is_noise(rows: Matrix, kept: Matrix) -> bool:
+    """Whether rows lie well outside the kept ones in all directions, and not along a few."""
+    own, usual = (np.median(np.linalg.norm(side, axis=1)) for side in (rows, kept))
+    if own < NOISE_RADIUS * usual:
+        return False
     n, d = rows.shape
     directions = unit_columns(rows.T)
     top = np.linalg.eigvalsh(directions @ directions.T)[-1] / n

@@ -7,8 +7,9 @@ import numpy as np
 from robustviz.audit.outline import Outline
 from robustviz.audit.sampling import evenly
 from robustviz.audit.table import Measurements, as_text
-from robustviz.audit.wording import count, listing, rounded
+from robustviz.audit.wording import listing, rounded
 from robustviz.records import Indices
+from robustviz.tables.wording import counted
 
 COMPARED_ROWS = 20_000
 MOST_CONTRASTS = 3
@@ -81,7 +82,7 @@ class Group:
         if abs(self.contrasts[0].shift) < LEAST_SHIFT:
             most = listing([contrast.column for contrast in self.contrasts])
             apart = f"no single column sets them apart, but a combination does, led by {most}"
-        return f"Group {self.number} has {count(self.size, 'row')}{within}{explained}: {apart}."
+        return f"Group {self.number} has {counted(self.size, 'row')}{within}{explained}: {apart}."
 
 
 def describe(

@@ -1,6 +1,6 @@
 """What a table's columns are. Each is surveyed alone, so the whole table need not be at hand."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from robustviz.audit import columns as kinds
 from robustviz.audit.faults import Fault, Sum, find_sum, missing_codes, totals_row
 from robustviz.audit.sampling import Ruler, Scale
+from robustviz.audit.threads import spread
 from robustviz.tables import TableError
 
 MIN_ROWS, MAX_COLUMNS = 10, 20_000
@@ -48,7 +49,7 @@ class Layout:
 
 
 def survey(
-    columns: Iterable[pd.Series],
+    column: Callable[[int], pd.Series],
     names: list[str],
     rows: int,
     chosen: list[int] | None = None,
@@ -60,18 +61,20 @@ def survey(
     if (count := len(names if chosen is None else chosen)) > MAX_COLUMNS:
         raise TableError(f"The table has {count:,} columns; a scan takes at most {MAX_COLUMNS:,}.")
     wanted = None if chosen is None else set(chosen)
-    profiles, left_out = {}, {}
-    for j, (name, column) in enumerate(zip(names, columns, strict=True)):
+
+    def look_at(j: int) -> Profile | str:
         if j == category:
-            left_out[name] = kinds.CATEGORY
-        elif wanted is not None and j not in wanted:
-            left_out[name] = kinds.NOT_CHOSEN
-        elif isinstance(found := _profile(name, column, wanted is not None), Profile):
-            profiles[j] = found
-        elif wanted is None or found in (kinds.CONSTANT, kinds.EMPTY, kinds.TOO_FEW):
-            left_out[name] = found
-        else:
-            raise TableError(f"The column {name!r} {found}, so it cannot be scanned.")
+            return kinds.CATEGORY
+        if wanted is not None and j not in wanted:
+            return kinds.NOT_CHOSEN
+        found = _profile(names[j], column(j), wanted is not None)
+        if wanted is None or isinstance(found, Profile) or found in kinds.UNVARYING:
+            return found
+        raise TableError(f"The column {names[j]!r} {found}, so it cannot be scanned.")
+
+    seen = dict(enumerate(spread(look_at, range(len(names)), rows)))
+    profiles = {j: found for j, found in seen.items() if isinstance(found, Profile)}
+    left_out = {names[j]: why for j, why in seen.items() if isinstance(why, str)}
     if not profiles:
         raise TableError(_nothing_to_scan(left_out))
     total = totals_row([profile.sum for profile in profiles.values() if profile.sum])

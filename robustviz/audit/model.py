@@ -121,7 +121,10 @@ def fit_model(values: Matrix, ruler: Ruler, n: int, is_small: bool) -> Model:
         if not ruler.repeats_are_chance(n):
             rows, own = without_piles(rows, own)
         size = round(whole * len(rows) / len(sample))
-        return Population.fit(rows, Census(size, whole, side > 0, own if is_small else None))
+        return Population.fit(
+            rows,
+            Census(size, whole, side > 0, bool(search and search.cuts), own if is_small else None),
+        )
 
     main = fit(0)
     populations, is_group = [main], [False]

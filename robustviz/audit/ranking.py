@@ -4,7 +4,8 @@ import numpy as np
 
 from robustviz.audit.features import JOINT_COLUMNS, Components
 from robustviz.audit.gaussian import Gaussian, fill_gaps, rows_to_fit
-from robustviz.audit.sampling import evenly, take_rows
+from robustviz.audit.population import Population
+from robustviz.audit.sampling import Ruler, evenly, take_rows
 from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
 from robustviz.moments import blocks
@@ -34,16 +35,18 @@ def percentiles(table: Measurements, findings: Findings) -> Vector:
     found = np.zeros(len(table))
     reference_rows = int(np.clip(PAIRS // table.layout.rows, *REFERENCE_ROWS))
     for _, _, population, rows in findings.by_population():
-        yardstick = _Yardstick(population.sample, reference_rows)
-        for at, values in table.in_blocks(rows):
-            found[at] = yardstick(population.aligned(table.ruler.standardise(values)))
+        for at, places in table.map_blocks(
+            _Yardstick(population, table.ruler, reference_rows), rows
+        ):
+            found[at] = places
     return found
 
 
 class _Yardstick:
     """The mean of a row's percentiles by a robust distance and by the distance to neighbours."""
 
-    def __init__(self, sample: Matrix, reference_rows: int) -> None:
+    def __init__(self, population: Population, ruler: Ruler, reference_rows: int) -> None:
+        self.population, self.ruler, sample = population, ruler, population.sample
         self.components = Components.fit(sample) if sample.shape[1] > JOINT_COLUMNS else None
         sample = self.components(sample) if self.components else sample
         rows = fill_gaps(take_rows(sample, rows_to_fit(sample)))
@@ -56,7 +59,8 @@ class _Yardstick:
             squared = self.core.squared_distances(rows)
         self.scales = [np.sort(distances) for distances in self._distances(rows)]
 
-    def __call__(self, rows: Matrix) -> Vector:
+    def __call__(self, values: Matrix) -> Vector:
+        rows = self.population.aligned(self.ruler.standardise(values))
         rows = self.components(rows) if self.components else rows
         distances = self._distances(self.core.predict(rows)[0])
         return np.mean([_percentile(*pair) for pair in zip(distances, self.scales, strict=True)], 0)

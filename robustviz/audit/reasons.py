@@ -11,10 +11,10 @@ from robustviz.audit.blame import Blame, blame
 from robustviz.audit.faults import Fault
 from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
-from robustviz.audit.wording import count, exact, listing, span
+from robustviz.audit.wording import exact, listing, span
 from robustviz.records import Mask, Matrix
+from robustviz.tables.wording import counted, quoted
 
-LONGEST_QUOTE = 40
 # A mended cell may miss its range by this share of the range's width. A power of ten is proposed
 # only where the range's ends differ by less than NARROW_RANGE times: else one would always fit.
 SLIP_SLACK, NARROW_RANGE = 0.25, 2.0
@@ -55,9 +55,7 @@ def _fault_clause(name: str, fault: Fault, cell: object) -> str:
         return f"{name} is infinite"
     if fault == Fault.CODE:
         return f"{name} is {exact(float(str(cell)))}, which looks like a code for a missing value"
-    text = str(cell)
-    quote = text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
-    return f'{name} holds the text "{quote}", not a number'
+    return f"{name} holds the text {quoted(cell)}, not a number"
 
 
 def _blame_clauses(table: Measurements, values: Matrix, found: Blame) -> Iterator[str]:
@@ -119,8 +117,10 @@ def fault_notes(table: Measurements) -> list[str]:
                     "for example " if faulty.fault == Fault.TEXT and len(faulty.rows) > 1 else ""
                 )
                 outcome = "read as gaps" if table.is_convention(j, faulty.fault) else "flagged"
-                notes.append(f"In {count(len(faulty.rows), 'row')}, {example}{clause} ({outcome}).")
+                notes.append(
+                    f"In {counted(len(faulty.rows), 'row')}, {example}{clause} ({outcome})."
+                )
         is_gap |= is_missing
     if gappy := int(is_gap.sum()):
-        notes.append(f"Gaps in {count(gappy, 'row')}: a row is judged on the cells that it has.")
+        notes.append(f"Gaps in {counted(gappy, 'row')}: a row is judged on the cells that it has.")
     return notes

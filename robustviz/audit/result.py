@@ -17,9 +17,9 @@ from robustviz.audit.ranking import percentiles, severities
 from robustviz.audit.reasons import Reasons, explain, fault_notes
 from robustviz.audit.scanner import CATEGORY_ROWS, Findings, Part
 from robustviz.audit.table import Measurements
-from robustviz.audit.wording import count
 from robustviz.records import Indices, Mask, Matrix, Vector
 from robustviz.tables import TableError
+from robustviz.tables.wording import counted
 
 FEW_ROWS = 50
 
@@ -137,7 +137,7 @@ class Audit:
             sentence = f"{found:,} of {n:,} rows ({share}) {verb}"
         if not self.groups:
             return f"{sentence}, and no group stands apart."
-        members = count(sum(map(len, self.groups)), "row")
+        members = counted(sum(map(len, self.groups)), "row")
         kind = (
             "a separate group" if len(self.groups) == 1 else f"{len(self.groups)} separate groups"
         )
@@ -150,7 +150,7 @@ class Audit:
         last, rows = self._findings.parts[-1]
         if self.by is not None and last.category is None:
             notes.append(
-                f"Judged against the whole table: {count(len(rows), 'row')} whose {self.by} "
+                f"Judged against the whole table: {counted(len(rows), 'row')} whose {self.by} "
                 f"is missing or shared by fewer than {CATEGORY_ROWS} rows."
             )
         if len(self) < FEW_ROWS:

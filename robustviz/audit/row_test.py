@@ -84,7 +84,7 @@ def fit_row_test(rows: Matrix, outline: Outline, census: Census) -> tuple[RowTes
     growth = Growth(
         fill_gaps(take_rows(bent, usable)), rounding, tails, FALSE_ALARM / census.chances
     )
-    core = growth.core(census.table_rows < STRUCTURE_ROWS, is_skewed or census.is_group)
+    core = growth.core(census.table_rows < STRUCTURE_ROWS, is_skewed or census.has_groups)
     test = RowTest(features, core, growth.alarm, census.of(usable, core.kept))
     near[usable] = core.kept
     if not usable.all():

@@ -95,6 +95,7 @@ class Census(NamedTuple):
     rows: int
     table_rows: int
     is_group: bool
+    has_groups: bool
     fingerprints: Vector | None
     """Of the sample, if it is the whole population: each row then pulls on its own fit."""
 

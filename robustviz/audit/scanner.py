@@ -83,8 +83,8 @@ class Scanner:
         for part in self.parts:
             rows = np.flatnonzero(is_left if part.category is None else categories == part.category)
             is_left[rows] = False
-            for at, values in table.in_blocks(rows):
-                homes[at], excess[at] = part.model.judge(values)
+            for at, judgement in table.map_blocks(part.model.judge, rows):
+                homes[at], excess[at] = judgement
             judged.append((part, rows))
         return Findings(tuple(judged), homes, excess)
 

@@ -44,8 +44,7 @@ def scan(
         chosen = locate(frame, [columns] if isinstance(columns, str) else list(columns))
         if not chosen:
             raise TableError("Choose at least one column to scan.")
-    every = (column for _, column in frame.items())
-    layout = survey(every, column_names(frame), len(frame), chosen, category)
+    layout = survey(lambda j: frame.iloc[:, j], column_names(frame), len(frame), chosen, category)
     rows = Measurements.read(frame, layout)
     scanner = Scanner.fit(layout, rows.fingerprints(), rows.take, rows.categories())
     return Audit(rows, scanner.judge(rows), float(sensitivity))

@@ -1,7 +1,7 @@
 """The rows of a table, or of a block of one, as measurements."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from robustviz.audit.columns import Numbers, read_numbers
 from robustviz.audit.faults import Fault, FaultyCells
 from robustviz.audit.layout import Layout
 from robustviz.audit.sampling import Ruler
+from robustviz.audit.threads import spread
 from robustviz.moments import blocks
 from robustviz.records import Indices, Mask, Matrix, Vector
 from robustviz.tables import TableError, read_table
@@ -59,17 +60,24 @@ class Measurements:
 
     def in_blocks(self, rows: Indices | None = None) -> Iterator[tuple[Indices | slice, Matrix]]:
         """All rows or these sorted ones, a block at a time, so that memory stays bounded."""
-        is_all = rows is None or len(rows) == len(self)
+        return ((at, self.take(at)) for at in self._blocks(rows))
+
+    def map_blocks(
+        self, job: Callable[[Matrix], Any], rows: Indices | None = None
+    ) -> list[tuple[Indices | slice, Any]]:
+        """Each block's place with the job's result for its numbers; in threads if they are many."""
+        return spread(lambda at: (at, job(self.take(at))), self._blocks(rows), len(self))
+
+    def _blocks(self, rows: Indices | None) -> Iterator[Indices | slice]:
         for block in blocks(len(self if rows is None else rows), len(self.numbers), least=256):
-            at = block if rows is None or is_all else rows[block]
-            yield at, self.take(at)
+            yield block if rows is None or len(rows) == len(self) else rows[block]
 
     def fingerprints(self) -> Vector:
         """A number for each row that only its content decides; NaN if it has no number at all."""
-        found = np.empty(len(self))
-        for at, values in self.in_blocks():
-            found[at] = self.ruler.fingerprints(self.ruler.standardise(values))
-        return found
+        found = self.map_blocks(
+            lambda values: self.ruler.fingerprints(self.ruler.standardise(values))
+        )
+        return np.concatenate([np.empty(0), *(prints for _, prints in found)])
 
     def categories(self) -> pd.Categorical | None:
         """Each row's cell in the column that is scanned by, as text."""

@@ -33,10 +33,6 @@ def span(low: float, high: float, is_whole: bool = False) -> str:
     return f"{first} to {last}" if "-" in first + last else f"{first}–{last}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listing(items: Sequence[str]) -> str:
     """a, b and c"""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

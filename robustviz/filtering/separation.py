@@ -12,7 +12,8 @@ from robustviz.records import Matrix, Vector
 # Less finds closer groups, and also the lumps of real tables, which come and go with the sample.
 VALLEY_DEPTH, VALLEY_ERRORS = 4.0, 3.5
 # The search picks a floor that chance has lowered, so it is raised by this many standard errors.
-DIP_ERRORS = 1.5
+# A floor of a few rows is bare whatever chance did.
+DIP_ERRORS, BARE_FLOOR = 2.0, 4
 # An empty gap is this many of the bulk's standard deviations wide, before a minority this small
 # and no more spread out than this.
 GAP_WIDTH, GAP_SHARE, GAP_SPREAD = 4.0, 0.3, 2.0
@@ -68,7 +69,7 @@ def _valley(ordered: Vector, low: float, high: float) -> tuple[float, float]:
     grid, reach = np.linspace(low, high, 33), (high - low) / 8
     counts = np.searchsorted(ordered, grid + reach) - np.searchsorted(ordered, grid - reach)
     dip, peak = counts.min(), min(counts[0], counts[-1])
-    depth = peak / max(dip + DIP_ERRORS * np.sqrt(dip), 0.5) / VALLEY_DEPTH
+    depth = peak / max(dip + DIP_ERRORS * np.sqrt(max(dip - BARE_FLOOR, 0)), 0.5) / VALLEY_DEPTH
     errors = (peak - dip) / np.sqrt(max(peak + dip, 1)) / VALLEY_ERRORS
     floor = grid[counts == dip]
     return min(depth, errors), (floor[(len(floor) - 1) // 2] + floor[len(floor) // 2]) / 2

@@ -113,7 +113,7 @@ def test_a_pickled_fit_judges_blocks_as_the_whole_table_is_judged(by):
     whole = rv.scan(table, by=by)
 
     names, starts = list(table), range(0, len(table), 2500)
-    layout = survey((table[name] for name in names), names, len(table), category=by and 7)
+    layout = survey(lambda j: table[names[j]], names, len(table), category=by and 7)
     blocks = [Measurements.read(table[start : start + 2500], layout, start) for start in starts]
     fingerprints = np.concatenate([block.fingerprints() for block in blocks])
     categories = by and pd.Categorical(table[by])
@@ -124,3 +124,10 @@ def test_a_pickled_fit_judges_blocks_as_the_whole_table_is_judged(by):
     assert parts.verdict.tolist() == whole.verdicts.tolist()
     np.testing.assert_allclose(parts.score, whole.scores, atol=1e-4)
     assert parts.reason[whole.is_outlier].tolist() == whole.reasons[whole.is_outlier].tolist()
+
+
+def test_threads_change_nothing(monkeypatch):
+    rows = messy(40_000)
+    plain = rv.scan(rows).to_frame()
+    monkeypatch.setattr("robustviz.audit.threads.THREADED_ROWS", 0)
+    pd.testing.assert_frame_equal(rv.scan(rows).to_frame(), plain)

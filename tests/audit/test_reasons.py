@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import robustviz as rv
+from benchmarks.scan_accuracy import diamonds
 from robustviz.audit import Fault
 
 
@@ -140,3 +141,11 @@ def test_an_overruled_row_changes_the_verdict_and_the_impact(people):
     assert (audit.outliers.tolist(), changed.outliers.tolist()) == ([5], [9])
     assert changed.reasons[5].startswith("kept by you")
     assert changed.impact.summary.mean_without.weight == pytest.approx(people.weight.drop(9).mean())
+
+
+def test_wrong_cells_that_agree_do_not_frame_the_right_ones():
+    table, _ = diamonds()
+    audit = rv.scan(table)
+    sizes = [audit.columns.index(name) for name in "xyz"]
+    cells = audit.cell_map[(table[["x", "y", "z"]] == 0).all(axis=1)]
+    assert np.flatnonzero(cells.any(axis=0)).tolist() == sizes
