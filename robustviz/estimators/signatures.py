@@ -19,6 +19,11 @@ from robustviz.records import Indices, Mask, Matrix, Vector
 METHODS = {"que": "Robust whitening and QUE", "top": "Top eigenvector (the talk's)"}
 # Rows behind the covariances of all labels together: more is more exact, and slower.
 POOLED_ROWS = 5000
+# Rows this many times beyond all but ε of the others are not pooled: glaring poison under one
+# label would hide fainter poison under another.
+ORDINARY_NORM = 1.5
+# Cells are cut off at this many times an ordinary row's largest, or one would drown all the rest.
+MAX_CELL = 1000
 # Isolation is measured in this many whitened components, none stretched beyond this variance ratio.
 COMMON_COMPONENTS, MAX_STRETCH = 128, 1000
 # A label counts as attacked if its evidence is this share of the strongest, or this many standard
@@ -75,7 +80,8 @@ def screen(
     usual, spread = np.median(evidence), median_abs_deviation(evidence, scale="normal")
     attacked = evidence >= min(NEAR_STRONGEST * evidence.max(), usual + FAR_ABOVE * spread)
     attacked |= [drop(scores[groups == group], eps) >= SHARP_DROP for group in range(len(names))]
-    attacked |= every_label or method == "top"
+    # If half of the labels look attacked, the others are no yardstick for an honest one.
+    attacked |= every_label or method == "top" or attacked.mean() >= 0.5
     quotas = np.round(OVERSHOOT * eps * np.bincount(groups) * attacked).astype(np.intp)
     removed = worst_rows(scores, len(scores), groups, np.minimum(quotas, minority(groups)))
     return Screening(scores, removed, names, evidence / (usual or 1))
@@ -84,13 +90,16 @@ def screen(
 def _score_labels(data: Matrix, groups: Indices, eps: float, method: str) -> tuple[Vector, Vector]:
     """Each row's score and each label's evidence, from the label's most isolated candidate."""
     members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
-    unit = max(data.max(), -data.min()) or 1.0  # so that no square overflows
+    some = subsample(len(data), POOLED_ROWS)
+    unit = float(np.quantile(np.abs(data[some]).max(axis=1), 1 - eps, method="lower")) or 1.0
 
     def rows_at(positions: Indices) -> Matrix:
-        return data[positions].astype(np.float64) / unit
+        return data[positions].astype(np.float64).clip(-MAX_CELL * unit, MAX_CELL * unit) / unit
 
-    some = subsample(len(data), POOLED_ROWS)
     pooled = rows_at(some) - np.array([rows_at(own).mean(axis=0) for own in members])[groups[some]]
+    norms = np.linalg.norm(pooled, axis=1)
+    ordinary = norms <= ORDINARY_NORM * np.quantile(norms, 1 - eps, method="lower")
+    some, pooled = some[ordinary], pooled[ordinary]
     variances, axes = principal_axes(rows_at(some), COMMON_COMPONENTS)
     common = axes / np.sqrt(variances + (variances[0] or 1) / MAX_STRETCH)
 

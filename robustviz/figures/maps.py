@@ -94,8 +94,8 @@ class _Painter:
             rows = shown & ~self.is_noise & (self.colour == number)
             role = replace(theme.CLEAN, colour=colour, opacity=0.5)
             traces.append(points(role, *chart.places[rows].T, hoverinfo="skip", **on))
-        traces.append(points(NOISE, *chart.places[shown & self.is_noise].T, **on))
         traces.append(points(theme.LEAVING, *chart.places[shown & leaving].T, **on))
+        traces.append(points(NOISE, *chart.places[shown & self.is_noise].T, **on))
         return [*traces, {**self._names(chart.places, kept), **on}]
 
     def _names(self, places: Matrix, kept: Mask) -> Trace:

@@ -19,7 +19,8 @@ from robustviz.studies.poisoning.tasks import Task
 
 MAX_POINTS = 1000
 POISON = replace(theme.OUTLIER, name="Poison")
-OTHER_CLASS = replace(theme.CLEAN, name="Clean, other class", colour=theme.BLUE, symbol="square")
+ONE_CLASS = replace(theme.CLEAN, name="One class")
+OTHER_CLASS = replace(theme.CLEAN, name="The other", colour=theme.BLUE, symbol="square")
 LEFT, RIGHT = (0, 0.58), (0.68, 1)
 
 
@@ -100,7 +101,8 @@ class _Stage:
         poison, shown = self.rows.is_poison, np.zeros(len(kept), bool)
         shown[subsample(len(kept), MAX_POINTS)] = True
         other = self.task.classifies & (self.rows.target < 0)
-        kinds = [(theme.REMOVED, ~kept), (theme.CLEAN, kept & ~poison & ~other)]
+        clean_role = ONE_CLASS if self.task.classifies else theme.CLEAN
+        kinds = [(theme.REMOVED, ~kept), (clean_role, kept & ~poison & ~other)]
         kinds += [(OTHER_CLASS, kept & ~poison & other)] * self.task.classifies
         kinds += [(theme.LEAVING, leaving), (POISON, kept & poison)]
         traces = [points(role, *self.places[shown & of].T) for role, of in kinds]

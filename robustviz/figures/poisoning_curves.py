@@ -15,7 +15,7 @@ from robustviz.studies.poisoning.descents import AGGREGATORS
 from robustviz.studies.poisoning.tasks import Task
 from robustviz.studies.poisoning.trial import SWEEP
 
-SYMBOLS = ("hexagon", "triangle-up", "square", "diamond", "cross", "triangle-down", "x")
+SYMBOLS = ("hexagon", "triangle-up", "square-open", "diamond-open", "cross", "triangle-down", "x")
 DEFENCE_COLOURS = (
     *(theme.PURPLE, theme.BLUE, theme.ORANGE, theme.SKY),
     *(theme.GREEN, theme.GREY, theme.VERMILLION),
@@ -33,8 +33,11 @@ def sweep_figure(task: Task, errors: Sequence[Mapping[str, float]]) -> Figure:
     ):
         curve = line(label, SWEEP[: len(errors)], [each[name] for each in errors], colour)
         curve.update(mode="lines+markers", marker={"symbol": symbol, "size": 9})
+        if symbol.endswith("open"):  # these often coincide with another curve
+            curve["line"]["dash"], curve["zorder"] = "dot", 1
+            curve["marker"].update(size=17, line={"width": 2})
         if name == "sever":
-            curve["line"]["width"], curve["zorder"] = 5, 1
+            curve["line"]["width"] = 5
         traces.append(curve)
     span = (-0.005, SWEEP[-1] + 0.005)
     x = axis("Poison, as a share ε of the clean rows", range=span, tickvals=SWEEP)

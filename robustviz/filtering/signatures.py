@@ -31,7 +31,9 @@ ALGORITHM = Algorithm(
 
 def top_eigenvector_scores(rows: Matrix) -> Vector:
     """The squared position along the top eigenvector (Tran, Li and Madry 2018)."""
-    return ((rows - rows.mean(axis=0)) @ principal_axes(rows, 1)[1][:, 0]) ** 2
+    centred = rows - rows[0]  # exactly 0 if all rows are the same
+    centred -= centred.mean(axis=0)
+    return (centred @ principal_axes(centred, 1)[1][:, 0]) ** 2
 
 
 def whitened_que_scores(rows: Matrix, others: Matrix, eps: float) -> list[Vector]:

@@ -55,21 +55,23 @@ def label_surprise(problem: Problem, model: Any) -> Vector:
 
 
 def find_bloc(problem: Problem, model: Any, kept: Mask, wrong: Mask) -> Mask:
-    """Removed rows that pull one way: almost in step, or from where the kept rows do not reach.
+    """Removed rows that pull the same way from a place where the kept rows do not reach.
 
     Such rows can turn a boundary in many dimensions while lying only just on its wrong side.
     """
     gradients, groups = problem.gradients(model, kept)[0], problem.groups
-    places = replace(gradients, slopes=np.ones(len(kept)))
+    norms = np.sqrt(replace(gradients, slopes=np.ones(len(kept))).squared_norms)
     bloc = np.zeros(len(kept), bool)
     for group in np.unique(groups[wrong]):
         suspects = wrong & (groups == group)
-        pulling, squares = gradients.of(suspects), places.of(suspects).squared_norms
-        positions = -gradients.positions(pulling.mean)
+        pull = gradients.of(suspects).mean
+        positions = -gradients.positions(pull)
         # Leave each row's own gradient out of the direction, or every row would be far along it.
-        theirs = positions[suspects] + pulling.slopes * squares / suspects.sum()
-        beyond = theirs > positions[kept].mean() + BLOC_DISTANCE * positions[kept].std()
-        in_step = theirs > BLOC_COSINE * np.sqrt(squares) * np.linalg.norm(pulling.mean)
-        if np.count_nonzero(beyond | in_step) >= BLOC_ROWS:
-            bloc[suspects] = beyond | in_step
+        positions[suspects] += (gradients.slopes * norms**2)[suspects] / suspects.sum()
+        apart = positions > positions[kept].mean() + BLOC_DISTANCE * positions[kept].std()
+        in_step = positions > BLOC_COSINE * norms * np.linalg.norm(pull)
+        if (in_step & suspects).sum() > (in_step & kept).sum():
+            apart |= in_step
+        if np.count_nonzero(apart & suspects) >= BLOC_ROWS:
+            bloc |= apart & suspects
     return bloc

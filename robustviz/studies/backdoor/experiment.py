@@ -119,10 +119,11 @@ class Experiment:
     def table_row(self, method: str = "que") -> dict[str, str]:
         """A row of the talk's table."""
         before, defence = self.backdoored, self.defence(method)
+        left = self.poison & ~defence.screening.removed
         return {
             "Accuracy before": f"{before.accuracy:.1%}",
             "Attack success before": f"{before.attack_success:.1%}",
-            "Poison left": f"{(self.poison & ~defence.screening.removed).sum()} of {self.poison.sum()}",
+            "Poison left": f"{left.sum()} of {self.poison.sum()}",
             "Accuracy after": f"{defence.retrained.accuracy:.1%}",
             "Attack success after": f"{defence.retrained.attack_success:.1%}",
             "Never poisoned": f"{self.never_poisoned.attack_success:.1%}",

@@ -11,9 +11,8 @@ from robustviz.filtering.quota import highest
 from robustviz.records import Mask, Matrix, Vector
 from robustviz.studies.poisoning.tasks import Task
 
-REGRESSION_ATTACKS = {"cancel": "The paper's: cancel the gradient"}
 CLASS_ATTACKS = {
-    "cluster": "A cluster that turns the boundary",
+    "cluster": "A cluster of ordinary norm",
     "flips": "Flip the surest labels",
     "random": "Flip labels at random",
 }

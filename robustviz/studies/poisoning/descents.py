@@ -14,11 +14,11 @@ from robustviz.records import Mask, Matrix, Vector
 from robustviz.studies.poisoning.attacks import Poisoned
 from robustviz.studies.poisoning.tasks import Task
 
-STEPS = 60
+STEPS, NEAR = 60, 0.02
 CLIENTS = 50
 LIES = {
-    "reverse": "The true gradient, reversed and enlarged",
-    "nudge": "A small push in every coordinate",
+    "reverse": "The gradient, reversed",
+    "nudge": "A nudge in every column",
     "noise": "Loud noise",
 }
 LOUDNESS = 15  # of the first and last lie; enough for a tenth of the clients to outvote the rest
@@ -48,6 +48,11 @@ def robust_descent(task: Task, rows: Poisoned, eps: float) -> Iterator[tuple[flo
         seconds += thread_time() - began
         yield seconds, task.error(weights)
         began = thread_time()
+
+
+def settled_step(errors: Vector) -> int:
+    """The first step that comes near the last one's error. Only hindsight can stop so early."""
+    return int(np.argmax(errors <= (1 + NEAR) * errors[-1]))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import streamlit as st
 from robustviz.estimators.signatures import screen
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation
-from robustviz.figures.backdoor import backdoor_animation, evidence_figure, planting
+from robustviz.figures.backdoor import backdoor_animation, evidence_figure
+from robustviz.figures.backdoor_images import planting
 from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack, Experiment
 from robustviz.ui.applications.controls import (
@@ -131,7 +132,8 @@ def explain() -> None:
         st.markdown(
             "- **The data** are scikit-learn's handwritten digits (Alpaydin and Kaynak), each "
             "copied to four random places on a 10 × 10 canvas, so that position outweighs content "
-            "in the pixels, as in photographs. Each run really trains three small networks.\n"
+            "in the pixels' top components, as in photographs. Digits are still simple enough for "
+            "a trigger in a blank corner to be found by other tests of the pixels. Each run really trains three small networks.\n"
             "- **The talk's score** (Tran, Li and Madry 2018) is the position along a label's top "
             "eigenvector. Published for a ResNet on CIFAR-10: attack success 74–99.9% before and "
             "0–8.3% after. A small network amplifies the trigger less, and that score then fails.\n"

@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 MIN_ROWS, MAX_CELLS = 20, 10_000_000
 # A column that lacks more of its cells than this would cost too many rows, so it starts left out.
 MAX_GAPS = 0.2
+# A number beyond this counts as a gap, like an infinity: its square could not be summed.
+MAX_NUMBER = 1e100
 LABEL_NAMES = ("label", "target", "class", "y")
 
 
@@ -35,15 +37,14 @@ class OwnTable:
     identity: Hashable
     """Changes with the file and with the choice of columns."""
 
+    def marked_csv(self, removed: Mask) -> bytes:
+        """The table as it was typed, with what became of each row."""
+        verdicts = np.full(len(self.used), "not used", object)
+        verdicts[self.used] = np.where(removed, "removed", "kept")
+        return b"".join(csv_chunks(self.table, added=pd.DataFrame({"verdict": verdicts})))
+
     def offer_verdicts(self, removed: Callable[[], Mask], help: str) -> None:
-        """A download of the table as it was typed, with what became of each row."""
-
-        def marked() -> bytes:
-            verdicts = np.full(len(self.used), "not used", object)
-            verdicts[self.used] = np.where(removed(), "removed", "kept")
-            return b"".join(csv_chunks(self.table, added=pd.DataFrame({"verdict": verdicts})))
-
-        download("Your rows, marked (CSV)", marked, "marked.csv", help)
+        download("Your rows, marked (CSV)", lambda: self.marked_csv(removed()), "marked.csv", help)
 
 
 def remembered(slot: str, identity: Hashable, make: Callable[[], Result]) -> Result:
@@ -133,7 +134,7 @@ def _complete_rows(
     if not columns:
         raise TableError("The table has no column of measurements to work on.")
     features = np.column_stack(columns)
-    used = np.isfinite(features).min(axis=1)
+    used = np.abs(features).max(axis=1) < MAX_NUMBER
     if label is not None:
         used &= table.frame[label].notna().to_numpy()
     if used.sum() < MIN_ROWS:

@@ -15,9 +15,11 @@ from robustviz.figures.theme import Figure
 from robustviz.studies.poisoning.defences import DEFENCES
 from robustviz.studies.poisoning.descents import (
     AGGREGATORS,
+    NEAR,
     STEPS,
     Federation,
     robust_descent,
+    settled_step,
 )
 from robustviz.studies.poisoning.trial import SWEEP, WARY_EPS, Trial
 from robustviz.ui.applications.controls import show_metrics
@@ -86,17 +88,18 @@ def show_descent(trial: Trial) -> None:
         steps = robust_descent(task, rows, trial.told_eps)
         descent = np.array(_with_progress(steps, STEPS + 1, "Filtering at every step…"))
         figure = cost_figure(task, descent, (seconds, error), task.error(trial.clean_weights()))
-        here = "Processor time, measured just now."
+        here, settled = "Processor time, measured just now.", settled_step(descent[:, 1])
+        until = f"{here} It comes within {NEAR:.0%} of its last error at step {settled} of {STEPS}."
         return figure, {
-            f"Time of {STEPS} robust steps": (f"{descent[-1, 0]:.2f} s", here),
-            "Time of SEVER": (f"{seconds:.2f} s", here),
+            "Time for the descent to settle": (f"{descent[settled, 0]:.3f} s", until),
+            "Time of SEVER": (f"{seconds:.3f} s", here),
             "Error of the descent": _error(trial, descent[-1, 1]),
             "Error of SEVER": _error(trial, error),
         }
 
     note = (
-        "The talk's first try filters all the gradients at every step. SEVER leaves the descent "
-        "to a fast solver, and filters only at its minimum. The gap grows with d."
+        "The first try filters at every step, and SEVER only at a solver's minimum. The descent "
+        "is given its step size, and is slowest with many columns or with classes."
     )
     _show(*remembered("poisoning_descent", trial, make), note)
 

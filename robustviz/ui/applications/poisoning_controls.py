@@ -90,7 +90,7 @@ def trial_controls(
         key = "classifier" if task.classifies else "regressor"
         learner = address.choice("Learner", key, learners, learner, "The model under attack.")
         if task.classifies:
-            about = "The cluster's rows have an ordinary norm, so no test of distance finds them."
+            about = "The cluster turns the boundary, and no test of distance finds it."
             attack = address.choice("Attack", "poison_attack", CLASS_ATTACKS, "cluster", about)
         else:
             about = "The paper's attack cancels the gradient at 0 with rows whose target is −s."
