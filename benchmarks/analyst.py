@@ -10,21 +10,25 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from compileall import compile_dir
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 import pyarrow as pa
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Page
 from pyarrow import csv
 
-from benchmarks.measure import MB, print_table, run_process, timed
-from benchmarks.serving import PROJECTOR, chromium, served
+from benchmarks.measure import MB, print_table, run_process
+from benchmarks.serving import PROJECTOR, ROOT, chromium, served
 
 COLUMNS, REPEATS, PATIENCE_MS = 20, 3, 300_000
 # One row in this many has a slipped decimal point.
 SLIP_EVERY = 1000
 COMMAND = (sys.executable, "-c", "from robustviz.cli import app; app()")
+SHOWS = """([selector, text]) =>
+    [...document.querySelectorAll(selector)].some((each) => each.textContent.includes(text))"""
+IDLE = '[data-test-script-state="notRunning"]'
 
 Row = tuple[object, ...]
 
@@ -81,33 +85,30 @@ def exports(tenth: Path, whole: Path) -> Iterator[Row]:
 
 
 def on_the_page(page: Page, path: Path, rows: int) -> Row:
-    def wait_for(text: str) -> None:
-        expect(page.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
+    def wait_for(selector: str, text: str = "") -> None:
+        # Playwright's own waits look as seldom as once a second.
+        page.wait_for_function(SHOWS, arg=[selector, text], polling=20)
 
-    def settled() -> None:
-        page.wait_for_selector('[data-test-script-state="notRunning"]')
-
-    def answer(action: Callable[[], None], sign: str) -> float:
-        settled()
+    def seconds_from(action: Callable[[], None], selector: str, text: str) -> float:
+        wait_for(IDLE)
         began = perf_counter()
         action()
-        expect(page.locator(sign).first).to_be_attached(timeout=PATIENCE_MS)
+        wait_for(selector, text)
         return perf_counter() - began
 
-    wait_for("Most revealing view")
+    wait_for(".x2title")
+    wait_for(IDLE)
     with page.expect_response(lambda response: "upload_file" in response.url):
         page.locator("input[type=file]").set_input_files(path)
     uploaded = perf_counter()
-    _, verdict = timed(lambda: wait_for(f"{rows:,} rows"))
-    page.wait_for_selector(".x2title:text('x3')")
+    wait_for(".st-key-verdict", f"{rows:,} rows")
+    verdict = perf_counter() - uploaded
+    wait_for(".x2title", "x3")
     charts = perf_counter() - uploaded
 
-    def change_a_column() -> None:
-        page.get_by_role("combobox", name="Across").fill("x17")
-        page.keyboard.press("Enter")
-
-    column = answer(change_a_column, ".x2title:text('x17')")
-    cells = answer(page.get_by_role("tab", name="Cell map").click, ".ytick :text('line')")
+    page.get_by_role("combobox", name="Across").fill("x17")
+    column = seconds_from(lambda: page.keyboard.press("Enter"), ".x2title", "x17")
+    cells = seconds_from(page.get_by_role("tab", name="Cell map").click, ".ytick", "line")
     command, _ = best_of((*COMMAND, "scan", str(path)), repeats=2)
     return f"{rows:,}", verdict, verdict / command, charts, column, cells
 
@@ -124,6 +125,7 @@ def pages(files: dict[int, Path]) -> Iterator[Row]:
 
 def main(large: int = 1_000_000) -> None:
     small = 1000
+    compile_dir(ROOT / "robustviz", quiet=1)  # as installing does, and has done for pandas
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files = {n: write_table(folder / f"{n}.csv", n, 4) for n in (small, large // 10, large)}

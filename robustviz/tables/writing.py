@@ -13,7 +13,7 @@ from robustviz.tables.grid import unique_names
 from robustviz.tables.records import Table
 from robustviz.tables.spelling import DRESSED_NUMBER, INFINITY
 
-BATCH_CELLS = 1_000_000
+BATCH_CELLS = 400_000
 _BARE_NUMBER = "0123456789.-+eENA"
 _STARTS_A_FORMULA = r"^\s*[-+=@＝＋－＠]|^[\t\r]"
 _HARMLESS = rf"{DRESSED_NUMBER}|{INFINITY}|^-*$|^-nan$"
