@@ -42,9 +42,9 @@ def backdoor_animation(experiment: Experiment, method: str) -> Animation:
     seen = _panels(dict.fromkeys(views, ("First component", "Second component")), dots)
     apart = [_separation(places, poison) for places in planes]
     hides = (
-        f"All images labelled {target}. The poison's mean is {apart[0]:.1f} standard deviations from "
-        f"the rest in the pixels' top components, and {apart[1]:.1f} in the last layer's, which must "
-        f"respond to the trigger. Whitening by the rows that the defence keeps makes it {apart[2]:.1f}."
+        f"All images labelled {target}. The poison's mean is {apart[0]:.1f} standard deviations "
+        f"from the rest in the pixels' top components, and {apart[1]:.1f} in the last layer's, "
+        f"which must respond to the trigger. Whitening by the kept rows makes it {apart[2]:.1f}."
     )
     how_many = len(set(experiment.poisoned.labels[defence.screening.removed]))
     found = (

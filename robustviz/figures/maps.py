@@ -1,6 +1,6 @@
 """Three maps side by side, of which the last follows the filter step by step."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,8 @@ COLOURS = (theme.BLUE, theme.ORANGE, theme.GREEN, theme.PURPLE, theme.SKY)
 NOISE = replace(theme.OUTLIER, name="Noise")
 COLUMNS = (0, 0.31), (0.345, 0.655), (0.69, 1)
 ENDINGS = {
-    Stop.CERTIFIED: "No rows stand apart, so the filter stops, and the third map is its answer.",
+    Stop.CERTIFIED: "In no direction do any rows stand apart, so the filter stops, and the third "
+    "map is its answer. Step back to see its cuts.",
     Stop.NOTHING_TO_CUT: "No more rows can be told from the rest, so the filter stops.",
     Stop.MAJORITY: "The next cut would take too many rows for them to be noise, so it is not made.",
 }
@@ -54,15 +55,16 @@ def maps_animation(maps: Maps, labels: NDArray[np.str_], clean_title: str) -> An
         layout = _layout(titles, step.probe.score.label)
         layout["shapes"] = threshold_lines(step.cut.thresholds if step.cut else (), scores[kept], 4)
         said = (
-            f"{leaving.sum():,} rows stand apart along the direction in the histogram, and go. "
+            "The filter whitens the rows, and searches for a direction in which some stand apart. "
+            f"Along the one in the histogram {leaving.sum():,} do, and go. "
             f"{(leaving & maps.is_noise).sum():,} of them are noise; the filter cannot see which."
             if step.cut
             else ENDINGS[maps.trace.stop]
         )
         name = f"Step {number + 1} of {len(steps)}: {'cut' if step.cut else 'stop'}"
         figure = theme.figure(traces, **layout, uirevision=number)
-        frames.append(Frame(figure, said, name, (0, 2) if step.cut else (0, 1)))
-    return Animation(frames, astuple(steps[-1].algorithm), frame_ms=2000)
+        frames.append(Frame(figure, said, name))
+    return Animation(frames, frame_ms=2000)
 
 
 class _Painter:

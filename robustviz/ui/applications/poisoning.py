@@ -99,7 +99,7 @@ def show_descent(trial: Trial) -> None:
 
     note = (
         "The first try filters at every step, and SEVER only at a solver's minimum. The descent "
-        "is given its step size, and is slowest with many columns or with classes."
+        "keeps up at small d, since it is given its step size and stopped with hindsight."
     )
     _show(*remembered("poisoning_descent", trial, make), note)
 
