@@ -15,11 +15,12 @@ GLANCE = 200
 def fractional_columns(top: list[pa.ChunkedArray], decimal: str | None) -> dict[int, str]:
     """The columns whose first cells are plain numbers with a fraction, and their decimal mark.
 
-    The first and last are never among them: their text tells remarks and short rows from data.
+    The first and last in use are not among them: their text tells remarks and short rows apart.
     """
     if not (decimal := decimal or find_decimal(top)):
         return {}
-    values = {j: plain_numbers(without_gaps(top[j]), decimal) for j in range(1, len(top) - 1)}
+    filled = {j: cells for j, cells in enumerate(map(without_gaps, top)) if len(cells.drop_null())}
+    values = {j: plain_numbers(filled[j], decimal) for j in list(filled)[1:-1]}
     return {j: decimal for j, cells in values.items() if cells is not None and has_fraction(cells)}
 
 

@@ -56,18 +56,17 @@ def test_the_analysts_first_five_minutes(visit):
     top = min(places, key=lambda place: place["y"])
     page.mouse.click(top["x"] + top["width"] / 2, top["y"] + top["height"] / 2, delay=100)
     expect(page.get_by_text(re.compile("line 17: bill_length_mm is 386"))).to_be_attached()
-    expect(page.locator(".subplot .point[style*='stroke: rgb(230, 159, 0)']")).to_have_count(3)
+    rings = page.locator(".subplot .point[style*='stroke: rgb(230, 159, 0)']")
+    expect(rings).to_have_count(3)
     press(page, "Keep")
     expect(verdict).to_contain_text(f"{found - 1} of 344")
 
     # A lasso round the whole of that view fills the list.
-    box = page.locator(".x3y3 .nsewdrag").bounding_box()
-    left, top, right, foot = (
-        box["x"] + 1,
-        box["y"] + 1,
-        box["x"] + box["width"],
-        box["y"] + box["height"],
+    expect(rings).to_have_count(0)
+    box = page.evaluate(
+        "document.querySelector('.x3y3 .nsewdrag').getBoundingClientRect().toJSON()"
     )
+    left, top, right, foot = box["left"] + 1, box["top"] + 1, box["right"], box["bottom"]
     page.mouse.move(left, top)
     page.mouse.down()
     for corner in ((right, top), (right, foot), (left, foot)):

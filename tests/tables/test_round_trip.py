@@ -84,6 +84,16 @@ def test_a_long_file_is_read_in_blocks_as_it_would_be_whole(odd_rows):
         assert outcome(raw, as_typed=False) == whole
 
 
+@pytest.mark.parametrize("margins", ["{}", ",{}", "{},", ",{},"])
+def test_margins_round_a_long_file_of_numbers_change_nothing(margins, monkeypatch):
+    lines = ["a,b,c,d", *["1.5,2.5,3.5,4.5", "1.5,,NA,"] * 20]
+    raw = "\n".join(map(margins.format, lines)).encode()
+    whole = outcome(raw)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(blocks, "TAIL_BYTES", 20)
+    assert outcome(raw, as_typed=False) == whole
+
+
 def test_cells_come_back_as_typed():
     raw = "id;price;share\n007;1.200,50 €;-5%\n008;NA;+1,0%\n".encode()
     assert written(load_table(raw)) == raw
