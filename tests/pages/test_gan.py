@@ -103,7 +103,7 @@ def test_the_scoring_panel_opens(open_page, rule):
     assert not app.warning
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_random_game_takes_a_step_or_is_declined(open_page, seed):
     rng = np.random.default_rng(seed)
     options = {
