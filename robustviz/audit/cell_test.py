@@ -30,7 +30,7 @@ OUTER_SHARE, INNER_TIMES, FENCE_POWER = 0.025, 4, 2.0
 # unless more than EXCEPTIONS of the rows miss it: then the relation is no law.
 DETERMINED, EXCEPTIONS = 0.3, 0.015
 # In a mostly-zero column, the fence is this many times the residual of a large ordinary amount.
-SPARSE_FENCE = 3.0
+SPARSE_FENCE, LEAST_SPARSE_FENCE = 3.0, 1.2
 # A group's few amounts may all be errors, so none counts as larger than this, in the table's sd.
 GROUP_AMOUNT = 4.0
 PEEL_ROUNDS = 6
@@ -46,8 +46,8 @@ class CellTest:
     spread: Vector
     fences: Matrix
     """The largest innocent residual of each column, below and above."""
-    least: float
-    """No fence is ever drawn in further than this."""
+    least: Vector
+    """No fence of a column is ever drawn in further than this."""
     usual: Mapping[int, Vector]
     """For each column of few levels, the values that are never guilty."""
     members: Vector | None
@@ -95,10 +95,11 @@ def fit_cell_test(rows: Matrix, outline: Outline, near: Mask, census: Census) ->
         dof = max(kept.sum() - (test.fit.rank if test.fit else 1), 1)
         floor = max(LEAST_FENCE, -stdtrit(dof, FALSE_ALARM / (2 * census.chances * d)))
         fences = _tail_fences(residuals, kept, floor)
+        large = np.zeros(d)
         for j in np.flatnonzero(outline.is_sparse):
             amounts = np.abs(observed[:, j] - outline.medians[j])
-            if large := _large_residual(residuals[:, j], amounts, census.is_group):
-                fences[:, j] = max(floor, SPARSE_FENCE * large)
+            large[j] = _large_residual(residuals[:, j], amounts, census.is_group)
+        fences = np.where(large > 0, np.maximum(floor, SPARSE_FENCE * large), fences)
         unlawful |= {j for j in outline.usual if np.mean(abs(residuals[:, j]) > floor) > EXCEPTIONS}
         usual = {
             j: values
@@ -111,7 +112,7 @@ def fit_cell_test(rows: Matrix, outline: Outline, near: Mask, census: Census) ->
         kept = inside
 
     least = np.clip(-ndtri(CHANCE_CELLS / (2 * census.table_rows * d)), *LEAST_RESIDUAL)
-    least = min(floor, -stdtrit(dof, ndtr(-least)))
+    least = np.maximum(min(floor, -stdtrit(dof, ndtr(-least))), LEAST_SPARSE_FENCE * large)
     return replace(test, fences=fences, least=least, usual=usual, members=census.of(usable, kept))
 
 
@@ -121,7 +122,7 @@ def _without_fences(members: Matrix, rounding: Vector, is_joint: bool) -> CellTe
     centre = members.sum(axis=0, where=present) / counts
     spread = np.sqrt(np.square(members - centre).sum(axis=0, where=present) / counts)
     fit = Gaussian.fit(members, rounding) if is_joint else None
-    return CellTest(fit, centre, np.maximum(spread, 1e-4), np.empty(0), 0, {}, None)
+    return CellTest(fit, centre, np.maximum(spread, 1e-4), np.empty(0), np.empty(0), {}, None)
 
 
 def _large_residual(residuals: Vector, amounts: Vector, is_group: bool) -> float:

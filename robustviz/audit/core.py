@@ -27,6 +27,8 @@ EXCEPTIONS = 0.06
 # are its structure: the fit grows again, with no bound and with these tails. If more than
 # STRUCTURE stays out, it starts from nearly all rows.
 MANY_OUT, STRUCTURE, HEAVY_TAIL, STRUCTURE_TAILS = 0.025, 0.1, 20, np.geomspace(2.5, 5, 4)
+# In any table, a core smaller than this has stuck to one part of it.
+LEAST_KEPT = 2 / 3
 # Noise lies this many times further out than the other rows, and leans towards one direction at
 # most SCATTER times as much as chance would.
 NOISE_RADIUS, SCATTER = 2.5, 1.3
@@ -77,7 +79,7 @@ class Growth:
             core = lenient._grow(core.kept)
             if core.kept.mean() < 1 - STRUCTURE:
                 return lenient._grow(self._nearly_all())
-        return core if core.kept.mean() > 2 / 3 else self._grow(self._nearly_all())
+        return core if core.kept.mean() > LEAST_KEPT else self._grow(self._nearly_all())
 
     def _grow(self, kept: Mask) -> Core:
         """Admit each row that the kept rows explain, and refit, until none is left."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
+from robustviz.audit.outline import Outline
 from robustviz.audit.sampling import take_rows, times
 from robustviz.records import Indices, Mask, Matrix, Vector
 
@@ -15,6 +17,8 @@ VARIANCE_FLOOR = 1e-8
 # With this share of the rows complete, a fit does without the others.
 COMPLETE_SHARE = 0.9
 FILL_ROUNDS = 8
+# A column with fewer numbers in the sample takes its spread from the whole table.
+FEW_CELLS = 30
 GAP_BATCH_CELLS = 1_000_000
 
 
@@ -150,13 +154,18 @@ def fill_gaps(rows: Matrix) -> Matrix:
     # Each column's noise follows its content, so that the order of the columns does not matter.
     ranks = np.nansum(np.tanh(rows), axis=0).round(6).argsort().argsort()
     noise = np.random.default_rng(0).standard_normal(rows.shape)[:, ranks]
-    middle = np.ma.median(np.ma.masked_array(rows, is_gap), axis=0).filled(0)
-    filled = np.where(is_gap, middle, rows)
-    squared = np.square(filled - middle).sum(axis=1)
+    outline = Outline.of(rows)
+    low, high = outline.quantiles(ndtr(np.array([-1, 1])))
+    filled = np.where(is_gap, outline.medians, rows)
+    squared = np.square(filled - outline.medians).sum(axis=1)
+    # The variance that the filled values lack. Without it, a mostly empty column would lose all.
+    lacking = is_gap.mean(axis=0) * np.where(outline.counts < FEW_CELLS, 1, (high - low) ** 2 / 4)
     for turn in range(FILL_ROUNDS):
         near = squared <= max(10 * np.median(squared), 30)
-        fit = Gaussian.fit(take_rows(filled, near))
+        fit = Gaussian.fit(take_rows(filled, near), lacking)
         # Noise in the first rounds would take long to die away where columns are closely tied.
-        filled = fit.predict(rows, noise if turn >= FILL_ROUNDS // 2 else None)[0]
+        is_drawn = turn >= FILL_ROUNDS // 2
+        filled, spread = fit.predict(rows, noise if is_drawn else None)
+        lacking = np.square(spread).mean(axis=0) * (not is_drawn)
         squared = fit.squared_distances(filled)
     return np.asfortranarray(filled)

@@ -100,7 +100,8 @@ def _contrasts(table: Measurements, inside: Indices, outside: Indices) -> tuple[
     own, other = (outline.quantiles(levels) for outline in outlines)
     spread = np.sqrt(((own[2] - own[0]) ** 2 + (other[2] - other[0]) ** 2) / 8 + 0.01)
     shifts = (own[1] - other[1]) / spread * (outlines[0].counts * outlines[1].counts > 0)
-    medians = np.array([Outline.of(table.take(side)).medians for side in (inside, outside)])
+    raw = (Outline.of(table.take(side)) for side in (inside, outside))
+    medians = np.array([side.ordered[np.arange(len(shifts)), side.counts // 2] for side in raw])
     strongest = np.argsort(-np.abs(shifts))[:MOST_CONTRASTS]
     return tuple(
         Contrast(table.names[j], float(medians[0, j]), float(medians[1, j]), float(shifts[j]))

@@ -16,7 +16,10 @@ from robustviz.records import Indices, Matrix, Vector
 OWN_FIT_ROWS, OWN_FIT_ROWS_PER_COLUMN = 30, 3
 # A clump of far rows under this size is a few outliers that look alike, and not a population.
 CLUMP_ROWS, CLUMP_SHARE = 8, 0.015
+# In a small table the bound is looser, since a few look-alike outliers are a large share of it.
 SMALL_TABLE, SMALL_TABLE_CLUMP = 120, 20
+# Clumps that together fill this share of a table are its structure.
+ALL_CLUMPS_SHARE = 0.4
 # A row with gaps joins a group only if its cells are this many times likelier there.
 GAP_ODDS = 10
 # An odd row moves to another population if it is within this share of the cut-off there.
@@ -114,23 +117,20 @@ def fit_model(values: Matrix, ruler: Ruler, n: int, is_small: bool) -> Model:
         sides[search.seats] = search.trace.removed_at + 1
         if search.cuts and len(search.seats) < len(sample):
             sides[np.setdiff1d(np.arange(len(sample)), search.seats)] = -1
-    whole = len(sample) if is_small else n
+    whole, cuts = len(sample) if is_small else n, search.cuts if search else 0
 
     def fit(side: int) -> Population:
         rows, own = take_rows(sample, sides == side), prints[sides == side]
         if not ruler.repeats_are_chance(n):
             rows, own = without_piles(rows, own)
         size = round(whole * len(rows) / len(sample))
-        return Population.fit(
-            rows,
-            Census(size, whole, side > 0, bool(search and search.cuts), own if is_small else None),
-        )
+        census = Census(size, whole, side > 0, cuts > 0, own if is_small else None)
+        return Population.fit(rows, census)
 
     main = fit(0)
     populations, is_group = [main], [False]
-    # Clumps that together fill much of a table are its structure.
-    may_be_clump = np.mean(sides > 0) < 0.4
-    for side in range(1, 1 + (search.cuts if search else 0)):
+    may_be_clump = np.mean(sides > 0) < ALL_CLUMPS_SHARE
+    for side in range(1, 1 + cuts):
         members = take_rows(sample, sides == side)
         distinct = len(np.unique(prints[sides == side]))
         is_far = bool(np.median(main.for_suspects().excess(members, None)) > 1)

@@ -11,6 +11,8 @@ from robustviz.records import Indices, Mask, Matrix, Vector
 FEW_LEVELS, LEVELS_COVER = 10, 0.95
 # One of its values is usual if this share of the rows, and this many, hold it.
 USUAL_SHARE, USUAL_ROWS = 0.004, 3
+# A column with fewer numbers than this share is left to the test of single cells.
+FILLED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,9 @@ class Outline:
         return 2 * np.count_nonzero(self.ordered == self.medians[:, None], axis=1) > self.counts
 
     def continuous(self, levels: int) -> Indices:
-        """The columns with more than so many values, none of which fills half of the cells."""
-        return np.flatnonzero((self.levels > levels) & ~self.is_sparse)
+        """The well-filled columns with more than so many values, none in half of the cells."""
+        is_filled = self.counts >= FILLED_SHARE * self.ordered.shape[1]
+        return np.flatnonzero((self.levels > levels) & ~self.is_sparse & is_filled)
 
     @cached_property
     def usual(self) -> dict[int, Vector]:

@@ -13,7 +13,7 @@ from robustviz.audit.scanner import Findings
 from robustviz.audit.table import Measurements
 from robustviz.audit.wording import exact, listing, span
 from robustviz.records import Mask, Matrix
-from robustviz.tables.wording import counted, quoted
+from robustviz.tables.wording import quoted
 
 # A mended cell may miss its range by this share of the range's width. A power of ten is proposed
 # only where the range's ends differ by less than NARROW_RANGE times: else one would always fit.
@@ -35,7 +35,7 @@ def explain(table: Measurements, findings: Findings, is_odd: Mask) -> Reasons:
         if faulty.fault != Fault.TOTAL:
             cells = table.frame.iloc[faulty.rows, table.positions[j]].tolist()
             for row, cell in zip(faulty.rows.tolist(), cells, strict=True):
-                clauses[row].append(_fault_clause(table.names[j], faulty.fault, cell))
+                clauses[row].append(fault_clause(table.names[j], faulty.fault, cell))
         else:
             clauses[int(faulty.rows[0])] = [TOTAL_REASON]
 
@@ -50,7 +50,7 @@ def explain(table: Measurements, findings: Findings, is_odd: Mask) -> Reasons:
     return Reasons({row: ". ".join(parts) for row, parts in clauses.items()}, cell_map)
 
 
-def _fault_clause(name: str, fault: Fault, cell: object) -> str:
+def fault_clause(name: str, fault: Fault, cell: object) -> str:
     if fault == Fault.INFINITE:
         return f"{name} is infinite"
     if fault == Fault.CODE:
@@ -96,31 +96,3 @@ def _likely_slip(cells: list[float], lows: list[float], highs: list[float]) -> l
                 size = "large" if cells[0] > highs[0] else "small"
                 return [f"It may be {factor:,} times too {size}"]
     return []
-
-
-def fault_notes(table: Measurements) -> list[str]:
-    """One line for each column's faulty cells, and for gaps and a totals row."""
-    notes = []
-    if table.layout.total is not None:
-        notes.append("One row holds the totals of the others; it is left out of the statistics.")
-    is_gap = np.zeros(len(table), bool)
-    for j, column in enumerate(table.numbers):
-        name, position = table.names[j], table.positions[j]
-        is_missing = np.isnan(column.cells)
-        for faulty in column.faults:
-            is_missing[faulty.rows] = False
-            if faulty.fault != Fault.TOTAL:
-                clause = _fault_clause(
-                    name, faulty.fault, table.frame.iat[faulty.rows[0], position]
-                )
-                example = (
-                    "for example " if faulty.fault == Fault.TEXT and len(faulty.rows) > 1 else ""
-                )
-                outcome = "read as gaps" if table.is_convention(j, faulty.fault) else "flagged"
-                notes.append(
-                    f"In {counted(len(faulty.rows), 'row')}, {example}{clause} ({outcome})."
-                )
-        is_gap |= is_missing
-    if gappy := int(is_gap.sum()):
-        notes.append(f"Gaps in {counted(gappy, 'row')}: a row is judged on the cells that it has.")
-    return notes

@@ -14,14 +14,12 @@ from robustviz.audit.columns import LABELS, TEXT
 from robustviz.audit.groups import Group, category_positions, describe
 from robustviz.audit.impact import Impact, impact
 from robustviz.audit.ranking import percentiles, severities
-from robustviz.audit.reasons import Reasons, explain, fault_notes
-from robustviz.audit.scanner import CATEGORY_ROWS, Findings, Part
+from robustviz.audit.reasons import Reasons, explain
+from robustviz.audit.scanner import Findings, Part
+from robustviz.audit.summary import summarise, table_notes
 from robustviz.audit.table import Measurements
 from robustviz.records import Indices, Mask, Matrix, Vector
 from robustviz.tables import TableError
-from robustviz.tables.wording import counted
-
-FEW_ROWS = 50
 
 
 class Verdict(StrEnum):
@@ -129,33 +127,12 @@ class Audit:
     @cached_property
     def summary(self) -> str:
         """The verdict on the table in one sentence."""
-        found, n = len(self.outliers), len(self)
-        sentence = f"No outliers among {n:,} rows"
-        if found:
-            share = f"{found / n:.1%}" if found >= n / 1000 else "under 0.1%"
-            verb = "is an outlier" if found == 1 else "are outliers"
-            sentence = f"{found:,} of {n:,} rows ({share}) {verb}"
-        if not self.groups:
-            return f"{sentence}, and no group stands apart."
-        members = counted(sum(map(len, self.groups)), "row")
-        kind = (
-            "a separate group" if len(self.groups) == 1 else f"{len(self.groups)} separate groups"
-        )
-        return f"{sentence}, {'and' if found else 'but'} {members} form {kind}."
+        return summarise(len(self), len(self.outliers), self.groups)
 
     @cached_property
     def notes(self) -> list[str]:
         """What else the analyst should know: faulty cells, gaps, limits of this scan."""
-        notes = fault_notes(self._table)
-        last, rows = self._findings.parts[-1]
-        if self.by is not None and last.category is None:
-            notes.append(
-                f"Judged against the whole table: {counted(len(rows), 'row')} whose {self.by} "
-                f"is missing or shared by fewer than {CATEGORY_ROWS} rows."
-            )
-        if len(self) < FEW_ROWS:
-            notes.append("In so few rows, the end of a long tail is hard to tell from an error.")
-        return notes
+        return table_notes(self._table, self._findings, self.by)
 
     @cached_property
     def group_details(self) -> list[Group]:

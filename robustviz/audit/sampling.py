@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from robustviz.records import Indices, Mask, Matrix, Vector
@@ -43,7 +44,7 @@ class Scale(NamedTuple):
                 break
         spread = half_range / max(1, -ndtri(max(share, 0.1))) or 1.0
         with np.errstate(over="ignore"):
-            outline = np.tanh((ordered[:: 1 + n // 500] - centre) / spread + FINGERPRINT_ORIGIN)
+            outline = np.tanh((ordered[:: 1 + n // 20_000] - centre) / spread + FINGERPRINT_ORIGIN)
         return cls(centre, spread, levels, round(1.5 + np.sin(1000 * outline.mean()) / 2, 4))
 
 
@@ -60,7 +61,10 @@ class Ruler:
 
     @classmethod
     def of(cls, scales: Sequence[Scale]) -> "Ruler":
-        return cls(*np.array(scales).T.copy())
+        centre, spread, levels, signature = np.array(scales).T.copy()
+        # Only their order tells apart columns of one shape; else different rows would tie.
+        repeats = pd.Series(signature).groupby(signature).cumcount().to_numpy()
+        return cls(centre, spread, levels, signature * (1 + np.sqrt(repeats / (100 * np.pi))))
 
     def standardise(self, values: Matrix) -> Matrix:
         with np.errstate(over="ignore"):

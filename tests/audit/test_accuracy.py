@@ -131,3 +131,26 @@ def test_threads_change_nothing(monkeypatch):
     plain = rv.scan(rows).to_frame()
     monkeypatch.setattr("robustviz.audit.threads.THREADED_ROWS", 0)
     pd.testing.assert_frame_equal(rv.scan(rows).to_frame(), plain)
+
+
+@pytest.mark.parametrize(("n", "filled"), [(200, 10), (1000, 150), (50_000, 20), (50_000, 500)])
+def test_a_mostly_empty_column_is_judged_by_its_own_spread(n, filled):
+    rows = np.random.default_rng(0).normal(size=(n, 5))
+    rows[filled:, 4], rows[0, 4] = np.nan, 100
+    assert np.flatnonzero(rv.scan(rows).flagged[:filled]).tolist() == [0]
+
+
+def test_the_ordinary_amounts_of_a_mostly_zero_column_are_left_alone():
+    rng = np.random.default_rng(0)
+    rows = np.column_stack([rng.normal(size=(1000, 4)), np.zeros(1000)])
+    rows[:20, 4] = 300, *rng.uniform(10, 30, 19)
+    assert np.flatnonzero(rv.scan(rows).flagged).tolist() == [0]
+
+
+def test_rows_that_only_permute_each_other_are_not_taken_for_copies():
+    rng = np.random.default_rng(0)
+    rankings = rng.permuted(np.tile(np.arange(8.0), (50, 1)), axis=1)
+    rows = np.vstack([np.roll(rankings, turn, axis=1) for turn in range(8)])
+    layout = survey(lambda j: pd.Series(rows[:, j]), list("abcdefgh"), len(rows))
+    fingerprints = Measurements.read(pd.DataFrame(rows), layout).fingerprints()
+    assert len(np.unique(fingerprints)) == len(np.unique(rows, axis=0))
