@@ -10,7 +10,9 @@ def status(page):
 
 
 def step(page):
-    return int(re.search(r"tep (\d+)", status(page).inner_text())[1])
+    """The line is blank for a moment during a rerun."""
+    words = status(page).get_by_text(re.compile(r"tep \d+")).inner_text()
+    return int(re.search(r"tep (\d+)", words)[1])
 
 
 def press(page, name):
