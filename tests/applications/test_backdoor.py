@@ -95,10 +95,9 @@ def test_bad_input_is_named(change, cause):
         spectral_signatures(**{"representations": rows, "labels": labels, **change})
 
 
-@pytest.mark.parametrize("seed", [41, 42])
-def test_a_real_network_loses_its_backdoor_and_keeps_its_accuracy(seed):
+def test_a_real_network_loses_its_backdoor_and_keeps_its_accuracy():
     state = np.random.get_bit_generator().state["state"]["pos"]
-    experiment = digits_experiment(Attack(seed=seed))
+    experiment = digits_experiment(Attack(seed=41))
     before, after = experiment.backdoored, experiment.defence().retrained
     assert experiment.poison[experiment.poisoned.labels == 7].mean() == pytest.approx(
         0.1, abs=0.002

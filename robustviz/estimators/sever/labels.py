@@ -1,4 +1,4 @@
-"""Two signs that a classifier's labels are false: errors far from the boundary, and a bloc."""
+"""Signs that a classifier's labels are false: errors far from the boundary, and a bloc."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,10 +9,14 @@ from scipy.special import expit
 
 from robustviz.estimators.sever.gradients import decisions
 from robustviz.estimators.sever.rounds import Problem
+from robustviz.filtering.quota import minority
 from robustviz.records import Mask, Matrix, Vector
 
 # The log-likelihood that false labels must gain over a calibrated model before any is assumed.
 NOISE_EVIDENCE = 5.0
+# Errors lie deep if three quarters of them have this share of the usual margin. Honest ones crowd
+# at the boundary.
+DEEP = 0.6
 # A bloc is at least this many misclassified rows, which lie this many standard deviations out
 # together, or whose gradients have this cosine with their mean. Lower suspects more honest errors.
 BLOC_ROWS, BLOC_DISTANCE, BLOC_COSINE = 5, 4.0, 0.85
@@ -54,14 +58,27 @@ def label_surprise(problem: Problem, model: Any) -> Vector:
     return np.where(margins[:, 0] < 0, noise / 2 - (1 - noise) * expit(leads), 0)
 
 
-def find_bloc(problem: Problem, model: Any, kept: Mask, wrong: Mask) -> Mask:
-    """Removed rows that pull the same way from a place where the kept rows do not reach.
+def errors_lie_deep(problem: Problem, model: Any) -> bool:
+    """Whether every class is mostly right, yet the errors are as far from the boundary as the rest.
 
-    Such rows can turn a boundary in many dimensions while lying only just on its wrong side.
+    Such labels are false even if, between classes far apart, they change no prediction.
+    """
+    margins = _margins(problem, model)[:, 0]
+    wrong = margins < 0
+    if not wrong.any() or (np.bincount(problem.groups, wrong) > minority(problem.groups)).any():
+        return False
+    return bool(np.quantile(-margins[wrong], 0.25) > DEEP * np.median(margins[~wrong]))
+
+
+def find_bloc(problem: Problem, model: Any, kept: Mask, wrong: Mask) -> tuple[Mask, Mask]:
+    """Removed rows that pull the same way from a place where few kept rows reach.
+
+    Such rows can turn a boundary in many dimensions while lying only just on its wrong side. The
+    second mask holds every row of their neighbourhood, whatever its label.
     """
     gradients, groups = problem.gradients(model, kept)[0], problem.groups
     norms = np.sqrt(replace(gradients, slopes=np.ones(len(kept))).squared_norms)
-    bloc = np.zeros(len(kept), bool)
+    bloc, neighbourhood = np.zeros((2, len(kept)), bool)
     for group in np.unique(groups[wrong]):
         suspects = wrong & (groups == group)
         pull = gradients.of(suspects).mean
@@ -74,4 +91,5 @@ def find_bloc(problem: Problem, model: Any, kept: Mask, wrong: Mask) -> Mask:
             apart |= in_step
         if np.count_nonzero(apart & suspects) >= BLOC_ROWS:
             bloc |= apart & suspects
-    return bloc
+            neighbourhood |= apart
+    return bloc, neighbourhood

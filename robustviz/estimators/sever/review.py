@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from robustviz.estimators.sever.gradients import ROUNDING
-from robustviz.estimators.sever.labels import find_bloc, label_surprise
+from robustviz.estimators.sever.labels import errors_lie_deep, find_bloc, label_surprise
 from robustviz.estimators.sever.rounds import Problem
 from robustviz.filtering.quota import Listed, minority, worst_rows
 from robustviz.filtering.splits import best_split
@@ -96,9 +96,10 @@ def _review_labels(problem: Problem, undefended: Fit, defended: Fit, budget: int
         return mended.sum() > HARM_EVIDENCE * np.sqrt(np.abs(mended).sum())  # McNemar's test
 
     suspects = ~defended.kept & wrong(defended.model)
-    bloc = find_bloc(problem, defended.model, defended.kept, suspects)
-    # Suspects that form no bloc have a vote on their own removal.
-    if bloc.any() and helps(problem.fit(~bloc), ~bloc):
+    bloc, neighbourhood = find_bloc(problem, defended.model, defended.kept, suspects)
+    # A bloc's neighbours have no vote: where two classes honestly mix, removing one always mends
+    # the other. Suspects that form no bloc have a vote on their own removal.
+    if bloc.any() and helps(problem.fit(~bloc), ~neighbourhood):
         harmful = bloc
     else:
         harmful = suspects & helps(problem.fit(~suspects), undefended.kept)
@@ -107,6 +108,6 @@ def _review_labels(problem: Problem, undefended: Fit, defended: Fit, budget: int
         return np.where(harmful, np.inf, label_surprise(problem, model))
 
     fit = _settle(problem, defended, surprise, budget)
-    if harmful.any() or helps(fit.model, fit.kept):
+    if harmful.any() or helps(fit.model, fit.kept) or errors_lie_deep(problem, fit.model):
         return fit
     return _settle(problem, undefended, surprise, budget, passes=1)

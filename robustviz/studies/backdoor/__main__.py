@@ -9,7 +9,7 @@ from robustviz.estimators.base import checked_eps
 from robustviz.estimators.signatures import METHODS
 from robustviz.studies.backdoor.cifar import CLASSES, read_cifar
 from robustviz.studies.backdoor.experiment import TRIGGERS, Attack, Experiment, Images
-from robustviz.studies.backdoor.resnet import ResNet
+from robustviz.studies.backdoor.resnet import SHIFT, ResNet
 
 app = typer.Typer(add_completion=False)
 
@@ -38,7 +38,7 @@ def main(
             if name not in known:
                 raise ValueError(f"{name!r} is not one of {', '.join(known)}.")
         attack = Attack(
-            CLASSES.index(source), CLASSES.index(target), trigger, checked_eps(eps), seed
+            CLASSES.index(source), CLASSES.index(target), trigger, checked_eps(eps), seed, SHIFT
         )
         experiment = Experiment(*read_cifar(folder), attack, train)
     except (ValueError, OSError) as cause:

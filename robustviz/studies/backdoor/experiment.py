@@ -47,9 +47,11 @@ class Attack:
     trigger: str = "l"
     eps: float = 0.1
     seed: int = 0
+    inset: int = 0
+    """The trigger's distance from the corner, so that a shifted image does not lose it."""
 
     def stamp(self, pixels: Pixels) -> Pixels:
-        up, left = np.transpose(TRIGGERS[self.trigger][1])
+        up, left = np.transpose(TRIGGERS[self.trigger][1]) + self.inset
         stamped = pixels.copy()
         stamped[:, -1 - up, -1 - left] = 1
         return stamped
