@@ -12,12 +12,15 @@ function draw(Plotly, element, figure, tools = []) {
     icon: format === "svg" ? Plotly.Icons.disk : Plotly.Icons.camera,
     click: (chart) => Plotly.downloadImage(
       { data: chart.data, layout: { ...chart.layout, paper_bgcolor: backdrop(chart) } },
-      { format, filename: "robustviz", scale: format === "png" ? 2 : 1, ...size }),
+      { format, filename: "robustviz", scale: format === "png" ? 2 : 1,
+        width: chart.layout.width, height: chart.layout.height }),
   });
-  return Plotly.react(element, figure.data, layout, {
+  // Made once: given new buttons, Plotly rebuilds the whole chart and loses the zoom.
+  element.options ??= {
     displaylogo: false,
     modeBarButtons: [[save("png"), save("svg")], [...tools, "zoom2d", "pan2d", "resetScale2d"]],
-  });
+  };
+  return Plotly.react(element, figure.data, layout, element.options);
 }
 
 // The colour behind an element, without which a saved figure's text might not show.
