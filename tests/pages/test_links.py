@@ -1,5 +1,6 @@
 from dataclasses import asdict, fields
 
+import numpy as np
 import pytest
 
 from robustviz import Scenario
@@ -72,3 +73,41 @@ def test_a_control_moves_the_address_and_follows_to_the_next_page(open_page):
     assert scenario_in(page).d == 5
     page.query_params.clear()
     assert page.switch_page("pages/filter.py").run().select_slider(key="d").value == 5
+
+
+# A checksum of the sample behind each choice, as format 1 draws it. A link must keep its picture.
+STORED_DRAWS = {
+    "outliers=shift": 21.374450,
+    "outliers=covariance": 9.260763,
+    "outliers=cauchy": 26.024273,
+    "outliers=cauchy-cells": -148.237069,
+    "outliers=t": 20.618193,
+    "outliers=point": 12.362652,
+    "outliers=clusters": -0.150733,
+    "outliers=scattered": 34.302972,
+    "outliers=cube": -5.578691,
+    "outliers=lattice": 280.195655,
+    "attack=tail": 6.572067,
+    "attack=hidden": 8.062136,
+    "attack=variance": 3.014428,
+    "attack=median": 16.517376,
+    "attack=directions": 10.467286,
+    "law=gaussian": 21.374450,
+    "law=t": 10.570532,
+    "law=cauchy": 13.171268,
+    "scatter=identity": 21.374450,
+    "scatter=ar": 14.283116,
+    "scatter=spiked": 42.049628,
+    "scatter=random": 24.094856,
+    "direction=random": 21.374450,
+    "direction=diagonal": 20.021719,
+    "direction=sparse": 17.722254,
+}
+
+
+@pytest.mark.parametrize(("choice", "checksum"), STORED_DRAWS.items())
+def test_a_seed_draws_what_it_always_drew(choice, checksum):
+    key, value = choice.split("=")
+    model = "strong" if key == "attack" else "huber"
+    sample = Scenario(n=60, d=6, offset=2.0, seed=3, model=model, **{key: value}).sample()
+    assert np.sin(np.arange(360)) @ sample.data.ravel() == pytest.approx(checksum, abs=1e-5)
