@@ -25,8 +25,8 @@ from robustviz.records import Mask, Matrix
 MCD_ALARM = 0.025
 # A method that takes longer than this runs once, and its memory is traced only under the second.
 QUICK_SECONDS, TRACED_SECONDS = 0.5, 2.5
-# Past these sizes a peer takes minutes.
-MOST_CELLS = {"MinCovDet": 1_000_000, "KNN": 1_000_000}
+# Past these rows a peer takes most of a minute, and is left out.
+MOST_ROWS = {"MinCovDet": 60_000, "KNN": 60_000}
 R_PROGRAM = """
 suppressMessages(library(robustbase)); a <- commandArgs(TRUE); n <- as.integer(a[2]); set.seed(0)
 x <- matrix(readBin(a[1], "double", file.size(a[1]) / 8), n)
@@ -104,7 +104,7 @@ def beside_peers(runners: dict[str, Callable[[Matrix], Run]]) -> Iterator[list[o
     for title, rows, is_wrong in tables():
         runs: dict[str, Run] = {}
         for name, runner in runners.items():
-            if rows.size <= MOST_CELLS.get(name, np.inf):
+            if len(rows) <= MOST_ROWS.get(name, np.inf):
                 flagged, seconds, megabytes = runs[name] = runner(rows)
                 label = f"{title}, {len(rows):,} × {rows.shape[1]}" if name == "scan" else ""
                 shares = (f"{flagged[side].mean():.1%}" for side in (is_wrong, ~is_wrong))

@@ -37,9 +37,9 @@ def test_a_tight_cluster_at_the_ordinary_radius_is_one_group(n, share):
     assert len(group) >= 0.99 * share * n
 
 
-def test_a_shift_of_four_sigma_is_found_nearly_as_well_as_by_its_true_direction():
+def test_a_shift_of_four_sigma_is_found_though_it_leaves_no_valley():
     flags = np.mean([rv.scan(cluster(seed, 2000, 50, 0.1, 4, 1)).flagged for seed in range(3)], 0)
-    assert flags[:200].mean() > 0.85  # the Bayes rule finds 93%
+    assert flags[:200].mean() > 0.85
     assert flags[200:].mean() < 0.01
 
 
