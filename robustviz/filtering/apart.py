@@ -30,7 +30,10 @@ MEASURE = "Evidence / what chance gives"
 
 
 class ApartRule:
-    """Protects `n_components` components. No spread counts as narrower than `resolution`."""
+    """Protects `n_components` components. No spread counts as narrower than `resolution`.
+
+    With `lone` it removes stray rows only, and leaves every group.
+    """
 
     algorithm = Algorithm(
         probe="Whiten the rows, and search for a direction in which some stand apart",
@@ -38,8 +41,8 @@ class ApartRule:
         cut="Otherwise remove them",
     )
 
-    def __init__(self, n_components: int, resolution: float = 0.0) -> None:
-        self.n_components, self.resolution = n_components, resolution
+    def __init__(self, n_components: int, resolution: float = 0.0, lone: bool = False) -> None:
+        self.n_components, self.resolution, self.lone = n_components, resolution, lone
 
     def probe(self, rows: Rows) -> Probe:
         splits = self._splits(rows)
@@ -75,10 +78,12 @@ class ApartRule:
         splits = []
         for unit in _directions(white, self.n_components).T:
             score = Projection(mean, whiten @ unit, label)
-            splits.append(best_split(score, white @ unit, d, float(blur @ score.axis**2)))
+            splits.append(
+                best_split(score, white @ unit, d, float(blur @ score.axis**2), self.lone)
+            )
         radius = Distance(mean, whiten, "Mahalanobis distance")
         radii = np.linalg.norm(white, axis=1)
-        return [*splits, best_split(radius, radii, d, (blur @ whiten**2).mean())]
+        return [*splits, best_split(radius, radii, d, (blur @ whiten**2).mean(), self.lone)]
 
 
 def _directions(white: Matrix, n_components: int) -> Matrix:
@@ -109,14 +114,14 @@ def filter_apart(data: Matrix, n_components: int, max_removed: float) -> Trace:
     """Remove the rows that stand apart, but never more than the share `max_removed`.
 
     If more than that stand apart, the table consists of groups. The filter then starts again, and
-    spares whatever is less than twice as far away as the group at which it had to stop.
+    spares every group that is less than twice as far away as the one at which it had to stop.
     """
     resolution = 0.0
     while True:
         rows, rule = Rows(data), ApartRule(n_components, resolution)
-        trace = run_filter(
-            rows, FarRowsRule(rows, OPENING_LENIENCY), rule, min_share=1 - max_removed
-        )
+        strays = [ApartRule(n_components, lone=True)] if resolution else []
+        opening = FarRowsRule(rows, OPENING_LENIENCY)
+        trace = run_filter(rows, opening, *strays, rule, min_share=1 - max_removed)
         if trace.stop is not Stop.MAJORITY or rule.worst.cut is None:
             return trace
         kept = data[rows.kept]

@@ -53,7 +53,9 @@ def whitened_que_scores(rows: Matrix, others: Matrix, eps: float) -> list[Vector
 
     def scores(kept: Mask, k: int = d) -> Vector:
         covariance = np.cov(leading[kept, :k].T, bias=True) + borrowed[:k, :k]
-        return que_scores(leading[:, :k] @ np.linalg.inv(np.linalg.cholesky(covariance)).T)
+        centred = leading[:, :k] - leading[kept, :k].mean(axis=0)
+        white = centred @ np.linalg.inv(np.linalg.cholesky(covariance)).T
+        return que_scores(_drawn_in(white, expected // 4))
 
     def found_among(k: int) -> Vector:
         """Filter in the first k components, then sharpen the suspects' scores in all of them."""
@@ -69,3 +71,10 @@ def whitened_que_scores(rows: Matrix, others: Matrix, eps: float) -> list[Vector
         return found
 
     return [found_among(root**2) for root in range(1, isqrt(d) + 1)]
+
+
+def _drawn_in(white: Matrix, decoys: int) -> Matrix:
+    """No row beyond twice the farthest but `decoys`: a few wild ones would take QUE's attention."""
+    norms = np.linalg.norm(white, axis=1)
+    limit = 2 * np.sort(norms)[-1 - decoys] or 1.0
+    return white * (limit / np.maximum(norms, limit))[:, None]

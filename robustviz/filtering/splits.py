@@ -15,6 +15,7 @@ EMPTY_GAP = 2.0
 CLUSTER_DISTANCE = 3.0  # times the sum of the cluster's standard deviation and the rest's
 VARIANCE_RATIO = 2.0
 FALSE_ALARM = 0.01
+LONE_SHARE = 0.01  # so few rows are no group of their own
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,12 @@ class Split:
     evidence: float = 0.0
 
 
-def best_split(score: Score, values: Vector, d: int, blur: float) -> Split:
+def best_split(score: Score, values: Vector, d: int, blur: float, lone: bool = False) -> Split:
     """The surest way to split off a minority of the values: those farthest from their median.
 
     They must lie far beyond an empty gap, or double the variance as a cluster or a far tail.
     `d` is the dimension that was searched for this score; `blur` is added to every variance.
+    With `lone`, only a few rows beyond a gap count.
     """
     n, median = len(values), np.median(values)
     if n < 3:
@@ -46,6 +48,8 @@ def best_split(score: Score, values: Vector, d: int, blur: float) -> Split:
     gap = distances[rest] - distances[rest - 1] >= EMPTY_GAP * spread
     cluster = centre >= CLUSTER_DISTANCE * (spread + np.sqrt(variance + blur))
     apart = (far & gap) | ((far | cluster) & (ratio >= VARIANCE_RATIO))
+    if lone:
+        apart = far & gap & (sizes <= np.ceil(LONE_SHARE * n))
     if not apart.any():
         return Split(score)
     # For a fixed group of Gaussian rows n·log(ratio) is χ² with d degrees; pay for every group.
