@@ -24,7 +24,7 @@ NOISE = replace(theme.OUTLIER, name="Noise")
 COLUMNS = (0, 0.31), (0.345, 0.655), (0.69, 1)
 ENDINGS = {
     Stop.CERTIFIED: "In no direction do any rows stand apart, so the filter stops, and the third "
-    "map is its answer. Step back to see its cuts.",
+    "map is its answer.",
     Stop.NOTHING_TO_CUT: "No more rows can be told from the rest, so the filter stops.",
     Stop.MAJORITY: "The next cut would take too many rows for them to be noise, so it is not made.",
 }
@@ -50,6 +50,8 @@ def maps_animation(maps: Maps, labels: NDArray[np.str_], clean_title: str) -> An
             f"With noise, plain PCA: {maps.plain.angle:.1f}° off",
             f"With noise, the filter: {now.angle:.1f}° off",
         )
+        if not maps.is_noise.any():  # the first map is then no truth: it may hold bad rows too
+            titles = clean_title, "No noise added yet", f"The filter turns it by {now.angle:.1f}°"
         traces = [*fixed, *painter.draw(3, now, kept, leaving)]
         traces += score_histogram(scores, [(role, of & kept) for role, of in kinds], 4)
         layout = _layout(titles, step.probe.score.label)

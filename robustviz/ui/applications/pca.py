@@ -57,7 +57,10 @@ print((~pca.support_).sum(), "rows removed")"""
 
 
 def report(maps: Maps) -> None:
-    angle = "The largest angle between its plane and that of the first map."
+    angle = (
+        "The largest angle between its plane and the first map's. If your table has bad rows of "
+        "its own, the first map is the wrong one, and the filter should differ from it."
+    )
 
     def removed(rows: NDArray[np.bool_]) -> str:
         return f"{(rows & ~maps.trace.kept).sum():,} of {rows.sum():,}"
