@@ -12,8 +12,9 @@ from robustviz.records import Mask, Matrix, Vector
 MOST_GUILTY = 3
 # After the worst cell, another is guilty only beyond this many standard deviations.
 FURTHER_GUILT = 4.0
-# One more guilty cell must lower the rest of the row's squared distance by this much.
-GUILT_COST = 6.0
+# One more guilty cell must lower the rest of the row's squared distance by this much, and by
+# more if the value that is suggested for it is itself far out.
+GUILT_COST, ABSURD_COST = 6.0, 25.0
 # Ranges reach this many standard deviations from the prediction: 95% of Gaussian rows.
 RANGE_WIDTH = 2.0
 # A cell is ordinary by itself between these quantiles of its column.
@@ -123,10 +124,10 @@ def _prefer_far_cells(fit: Gaussian, rows: Matrix, is_candidate: Mask, guilt: Ma
     spread = np.sqrt(np.square(fit.axes) @ fit.variances)
 
     def cost(blamed: Mask) -> Vector:
-        """A blamed cell counts twice if the value suggested for it is itself far out."""
         mended = fit.predict(np.where(blamed, np.nan, rows))[0]
-        cells = blamed * (1 + (np.abs(mended - fit.centre) > FURTHER_GUILT * spread))
-        return fit.squared_distances(mended) + GUILT_COST * cells.sum(axis=1)
+        is_absurd = np.abs(mended - fit.centre) > FURTHER_GUILT * spread
+        cells = blamed * np.where(is_absurd, ABSURD_COST, GUILT_COST)
+        return fit.squared_distances(mended) + cells.sum(axis=1)
 
     alone = np.nan_to_num(np.abs(rows - fit.centre) / spread) * is_candidate
     rival = _worst_alone(alone) * (alone > FURTHER_GUILT)

@@ -23,6 +23,8 @@ FALSE_ALARM = 0.02
 # this often in a table, kept between these two numbers of standard deviations.
 CHANCE_CELLS, LEAST_RESIDUAL = 0.05, (4.0, 5.0)
 LEAST_FENCE = 4.5
+# A mostly empty column has an uncertain spread, so wider fences: a t law's, down to this.
+LEAST_DOF = 10
 # A fence lies beyond the residuals' outer quantile, by a power of its ratio to the inner one:
 # far out for a long tail, and at the floor for a Gaussian one.
 OUTER_SHARE, INNER_TIMES, FENCE_POWER = 0.025, 4, 2.0
@@ -93,14 +95,17 @@ def fit_cell_test(rows: Matrix, outline: Outline, near: Mask, census: Census) ->
         test = _without_fences(take_rows(filled, kept), rounding, is_joint)
         residuals = test._studentised(observed, kept)
         dof = max(kept.sum() - (test.fit.rank if test.fit else 1), 1)
-        floor = max(LEAST_FENCE, -stdtrit(dof, FALSE_ALARM / (2 * census.chances * d)))
+        dof = np.minimum(dof, np.maximum(outline.counts - 1, LEAST_DOF))
+        floor = np.maximum(LEAST_FENCE, -stdtrit(dof, FALSE_ALARM / (2 * census.chances * d)))
         fences = _tail_fences(residuals, kept, floor)
         large = np.zeros(d)
         for j in np.flatnonzero(outline.is_sparse):
             amounts = np.abs(observed[:, j] - outline.medians[j])
             large[j] = _large_residual(residuals[:, j], amounts, census.is_group)
         fences = np.where(large > 0, np.maximum(floor, SPARSE_FENCE * large), fences)
-        unlawful |= {j for j in outline.usual if np.mean(abs(residuals[:, j]) > floor) > EXCEPTIONS}
+        unlawful |= {
+            j for j in outline.usual if np.mean(abs(residuals[:, j]) > floor[j]) > EXCEPTIONS
+        }
         usual = {
             j: values
             for j, values in outline.usual.items()
@@ -112,7 +117,7 @@ def fit_cell_test(rows: Matrix, outline: Outline, near: Mask, census: Census) ->
         kept = inside
 
     least = np.clip(-ndtri(CHANCE_CELLS / (2 * census.table_rows * d)), *LEAST_RESIDUAL)
-    least = np.maximum(min(floor, -stdtrit(dof, ndtr(-least))), LEAST_SPARSE_FENCE * large)
+    least = np.maximum(np.minimum(floor, -stdtrit(dof, ndtr(-least))), LEAST_SPARSE_FENCE * large)
     return replace(test, fences=fences, least=least, usual=usual, members=census.of(usable, kept))
 
 
@@ -137,7 +142,7 @@ def over_fences(residuals: Matrix, fences: Matrix) -> Matrix:
     return np.maximum(residuals / -fences[0], residuals / fences[1])
 
 
-def _tail_fences(residuals: Matrix, kept: Mask, floor: float) -> Matrix:
+def _tail_fences(residuals: Matrix, kept: Mask, floor: Vector) -> Matrix:
     """Extrapolate each column's two tails from two of their quantiles, as for a Pareto law."""
     ordered = np.sort(take_rows(residuals, kept).T)
     m = ordered.shape[1]
