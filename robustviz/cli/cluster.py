@@ -1,13 +1,23 @@
-"""The connection to a Dask scheduler, for every command that takes --scheduler."""
+"""A Dask cluster for the commands: the one at --scheduler, or one on this computer."""
 
+import asyncio
+import logging
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
+from importlib.util import find_spec
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from joblib import parallel_config
-
 CONNECT_SECONDS = 10
+# A local cluster has a worker for each core, as long as each gets this much memory.
+WORKER_BYTES = 2_000_000_000
+# Dask always opens HTTP ports, even without a dashboard. With no routes they serve nothing.
+NO_PAGES: dict[str, list[str]] = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+}
 
 
 class ClusterError(Exception):
@@ -17,16 +27,17 @@ class ClusterError(Exception):
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """A Dask client, to whose workers joblib's tasks go meanwhile."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ClusterError("--scheduler needs Dask: pip install 'robustviz[dask]'") from None
+    _require("--scheduler", "distributed")
+    from distributed import Client
+    from joblib import parallel_config
+
     if not address.strip():  # Dask would start a cluster of its own
         raise ClusterError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
     try:
+        asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS))
         client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
+        cause = str(error).partition("\n")[0] or f"nothing came within {CONNECT_SECONDS} s."
         raise ClusterError(f"No Dask scheduler answers at {address}: {cause}") from None
     with client:
         try:
@@ -39,5 +50,61 @@ def connected(address: str) -> Iterator[Any]:
             each != ours for each in client.run(version, "robustviz", on_error="return").values()
         ):
             raise ClusterError(f"Every worker of {address} needs robustviz {ours} installed.")
-        with parallel_config(backend="dask", client=client):
+        with parallel_config(backend="dask", client=client), _explaining_losses():
             yield client
+
+
+@contextmanager
+def local_cluster(most_workers: int) -> Iterator[Any]:
+    """A client of new workers on loopback. Keys made for this run keep other users out."""
+    _require("A folder", "distributed", "cryptography")
+    import dask
+    from dask.system import CPU_COUNT
+    from distributed import Client, LocalCluster
+    from distributed.system import MEMORY_LIMIT
+
+    with (
+        TemporaryDirectory(prefix="robustviz-", ignore_cleanup_errors=True) as private,
+        dask.config.set({**NO_PAGES, "temporary-directory": private}),
+        LocalCluster(
+            n_workers=max(1, min(most_workers, CPU_COUNT, MEMORY_LIMIT // WORKER_BYTES)),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            security=True,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster) as client,
+        _explaining_losses(),
+    ):
+        yield client
+
+
+async def _greet(address: str) -> None:
+    """A client waits for ever, whatever its timeout, on a port that accepts and stays silent."""
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        if (await peer.identity()).get("type") != "Scheduler":
+            raise ValueError("this is a worker's address.")
+
+
+def _require(user: str, *packages: str) -> None:
+    if not all(map(find_spec, packages)):
+        raise ClusterError(f"{user} needs Dask: pip install 'robustviz[dask]'")
+
+
+@contextmanager
+def _explaining_losses() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except KilledWorker as error:
+        cause = "One task ended every worker that tried it, most likely for lack of memory."
+        raise ClusterError(cause) from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise ClusterError("The connection to the Dask scheduler was lost.") from error

@@ -14,7 +14,7 @@ OURS = Role("Ours", theme.ESTIMATE.colour, theme.ESTIMATE.symbol, 10)
 AS_PUBLISHED = Role("Ours, with the papers' GAN recipe", theme.BLUE, "circle-open", 10)
 GAP = 0.025
 # Equal errors would hide each other on one line.
-LIFTS = {PUBLISHED: -0.2, AS_PUBLISHED: 0.2}
+LIFTS = {PUBLISHED: -0.2, OURS: 0, AS_PUBLISHED: 0, theme.ORACLE: 0.2}
 
 Point = tuple[Cell, float, float | None]
 """A cell, with a mean and its standard deviation."""
@@ -68,7 +68,7 @@ def _marks(role: Role, points: list[Point]) -> Trace:
     return theme.points(
         role,
         means,
-        [cell.row + LIFTS.get(role, 0) for cell in cells],
+        [cell.row + LIFTS[role] for cell in cells],
         legendgroup=role.name,
         error_x={"array": bars, "color": role.colour, "thickness": 1.5, "width": 0},
         hoverinfo="x+name",

@@ -61,7 +61,8 @@ def test_a_link_gives_the_same_figures_and_its_code_runs(open_page):
     link = {key: "".join(value) for key, value in page.query_params.items()}
     bench.BENCH.outcomes.clear()
     assert words(finish(open_page("compare", **link))) == words(page)
-    exec(stream.python_lines(page.session_state["compare.run"].study), {})
+    page.session_state["take_away"] = True
+    exec(page.run().code[0].value, {})
 
 
 def test_cancel_stops_the_work_and_continue_ends_it(open_page, monkeypatch):

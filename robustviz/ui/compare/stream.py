@@ -90,8 +90,8 @@ def stream(study: Study, draw: Callable[[Outcomes], None]) -> None:
             status.progress(len(outcomes) / len(trials), text)
         else:
             status.caption(_standing(run, len(trials), outcomes))
-        draw(outcomes)
         _notes(outcomes)
+        draw(outcomes)
         # The first drawing comes before any work, so that a control answers at once.
         if active and run.drawn:
             run.seconds += BENCH.work(study, run.known)
@@ -135,8 +135,9 @@ def _notes(outcomes: Outcomes) -> None:
     for trial, outcome in outcomes.items():
         if outcome.note:
             reasons.setdefault(label_of(trial.estimator), outcome.note.rstrip("."))
+    place = st.empty()  # always there, so that a note's coming does not remount the chart
     if reasons:
-        st.text(" ".join(f"{label} {reason}." for label, reason in reasons.items()))
+        place.caption(" ".join(f"{label} {reason}." for label, reason in reasons.items()))
 
 
 def _python_lines(study: Study) -> str:

@@ -59,9 +59,7 @@ def _own_words(sweep: Sweep) -> str:
     scenario = sweep.scenario
     words = [f"**{scenario.source.label}.** {scenario.source.about}"]
     if sweep.vary == "d":
-        words.append(
-            f"The sweep ends at your d, with {figure_text(scenario.n / scenario.d)} rows a column."
-        )
+        words.append(f"Here n = {figure_text(scenario.n / scenario.d)} d.")
     if sweep.vary == "distance" and not is_placed(scenario):
         words.append("It chooses its own distance, so the curves are flat.")
     if idle := [label_of(name) for name in sweep.estimators if name not in sweep.contenders]:

@@ -29,12 +29,16 @@ def tables_view() -> None:
     st.markdown(TABLES[name]["about"])
     hardware = " and ".join(dict.fromkeys(origin.hardware for _, origin in results.values()))
     st.caption(
-        f"Stored results, made by `robustviz reproduce` ({hardware}, one core). Marks are "
-        "means and bars standard deviations. Published figures are the talk's, from 10 repeats. "
+        f"Stored results, made by `robustviz reproduce` ({hardware}, one core). Bars are "
+        "standard deviations. Published figures are the talk's. To agree is to be within two "
+        "standard errors. "
         "Our GANs use the fast recipe, which is not the papers', unless they say so."
     )
-    live_chart(table_figure(ours, as_published), "compare_chart", Fill(below=4))
-    st.markdown(_tally(ours))
+    live_chart(table_figure(ours, as_published), "compare_chart", Fill(below=5))
+    tallies = [f"Against the published error, ours is {_tally(ours)}"]
+    if as_published:
+        tallies.append(f"With the papers' GAN recipe it is {_tally(as_published)}")
+    st.markdown(" ".join(tallies))
     lines = [_line(cell, each, "") for cell, each in ours.items()]
     lines += [_line(cell, each, ", papers' recipe") for cell, each in as_published.items()]
     frame = pd.DataFrame(lines).sort_values("Row", kind="stable")
@@ -58,9 +62,8 @@ def _tally(ours: dict[Cell, Summary]) -> str:
         for column, numbers in rows.items()
     )
     return (
-        f"Against the published error, ours is lower in **{len(lower)}** cells, agrees in "
-        f"**{len(same)}** (within two standard errors), and is higher in **{len(higher)}**"
-        + (f": {where}." if where else ".")
+        f"lower in **{len(lower)}** cells, agrees in "
+        f"**{len(same)}**, and is higher in **{len(higher)}**" + (f": {where}." if where else ".")
     )
 
 
