@@ -3,11 +3,8 @@
 from robustviz.audit.faults import Fault
 from robustviz.audit.groups import Contrast, Explanation, Group
 from robustviz.audit.impact import Impact
-from robustviz.audit.layout import survey
 from robustviz.audit.result import Audit, Verdict
-from robustviz.audit.scanner import Scanner
 from robustviz.audit.scanning import SENSITIVITY_RANGE, scan
-from robustviz.audit.table import Measurements
 from robustviz.audit.views import Distances, Replay, View
 
 __all__ = [
@@ -19,11 +16,8 @@ __all__ = [
     "Fault",
     "Group",
     "Impact",
-    "Measurements",
     "Replay",
-    "Scanner",
     "Verdict",
     "View",
     "scan",
-    "survey",
 ]

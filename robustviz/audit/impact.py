@@ -1,5 +1,6 @@
 """Whether the outliers matter: means, spreads and correlations with and without them."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,47 +29,79 @@ class Impact:
 
 
 def impact(table: Measurements, is_outlier: Mask) -> Impact:
-    farthest = np.zeros(len(table.names))
-    for _, values in table.in_blocks(np.flatnonzero(is_outlier)):
-        farthest = np.fmax(farthest, np.fmax.reduce(np.abs(table.ruler.standardise(values))))
-    paired = np.sort(np.argsort(-farthest, kind="stable")[:JOINT_COLUMNS])
-    names = [table.names[j] for j in paired]
+    paired = paired_columns(farthest(table, is_outlier))
+    sums = (Sums.of(table, is_added, paired) for is_added in (~is_outlier, is_outlier))
+    return impact_of(table.names, *sums)
 
-    sums, sides = _Sums(table.ruler.centre, paired), []
+
+def farthest(table: Measurements, is_outlier: Mask) -> Vector:
+    """How far out the outliers lie in each column."""
+    found = np.zeros(len(table.names))
+    for _, values in table.in_blocks(np.flatnonzero(is_outlier)):
+        found = np.fmax(found, np.fmax.reduce(np.abs(table.ruler.standardise(values))))
+    return found
+
+
+def paired_columns(farthest: Vector) -> Indices:
+    return np.sort(np.argsort(-farthest, kind="stable")[:JOINT_COLUMNS])
+
+
+def impact_of(all_names: list[str], kept: "Sums", outliers: "Sums") -> Impact:
+    names = [all_names[j] for j in kept.paired]
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        for is_added in (~is_outlier, is_outlier):
-            for _, values in table.in_blocks(np.flatnonzero(is_added)):
-                sums.add(values)
-            sides.append((*sums.mean_and_sd(), pd.DataFrame(sums.correlations(), names, names)))
-    (mean, sd, tied), (mean_with, sd_with, tied_with) = sides
+        (mean, sd, tied), (mean_with, sd_with, tied_with) = (
+            (*sums.mean_and_sd(), pd.DataFrame(sums.correlations(), names, names))
+            for sums in (kept, kept + outliers)
+        )
     summary = pd.DataFrame(
         {"mean_with": mean_with, "mean_without": mean, "sd_with": sd_with, "sd_without": sd},
-        table.names,
+        all_names,
     )
     headline = "There are no outliers to leave out."
-    if is_outlier.any():
+    if outliers.rows:
         headline = _headline(summary, tied_with, tied)
     return Impact(summary, tied_with, tied, headline)
 
 
-class _Sums:
+class Sums:
     """Running moments, in a unit that grows with the largest value: 1e308 has no finite square."""
 
     def __init__(self, centre: Vector, paired: Indices) -> None:
-        self.centre, self.paired = centre, paired
+        self.centre, self.paired, self.rows = centre, paired, 0
         self.unit = np.maximum(np.abs(centre), np.finfo(float).smallest_subnormal)
         self.alone = np.zeros((3, len(centre)))
         """Each column's count, sum and sum of squares."""
         self.pairs = np.zeros((4, len(paired), len(paired)))
         """The same over the rows that also have a second column, and the sum of products."""
 
-    def add(self, values: Matrix) -> None:
-        unit = np.fmax(self.unit, np.fmax.reduce(np.abs(values)))
+    @classmethod
+    def of(cls, table: Measurements, is_added: Mask, paired: Indices) -> "Sums":
+        sums = cls(table.ruler.centre, paired)
+        with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+            for _, values in table.in_blocks(np.flatnonzero(is_added)):
+                sums._add(values)
+        return sums
+
+    def __add__(self, other: "Sums") -> "Sums":
+        total, other = deepcopy(self), deepcopy(other)
+        total._grow_to(other.unit)
+        other._grow_to(total.unit)
+        total.rows += other.rows
+        total.alone += other.alone
+        total.pairs += other.pairs
+        return total
+
+    def _grow_to(self, sizes: Vector) -> None:
+        unit = np.fmax(self.unit, sizes)
         shrink, self.unit = self.unit / unit, unit
         self.alone[1:] *= [shrink, shrink**2]
         own = shrink[self.paired, None]
         self.pairs[1:] *= np.broadcast_arrays(own, own**2, own * own.T)
 
+    def _add(self, values: Matrix) -> None:
+        self._grow_to(np.fmax.reduce(np.abs(values)))
+        self.rows += len(values)
+        unit = self.unit
         scaled, present = values / unit, np.ones((len(values), 1))
         scaled -= self.centre / unit
         if (is_gap := np.isnan(scaled)).any():

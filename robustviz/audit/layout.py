@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,11 @@ class Layout:
     total: int | None
     """The position of the totals row."""
     ruler: Ruler
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the columns that are analysed."""
+        return [self.all_names[position] for position in self.profiles]
 
 
 def survey(

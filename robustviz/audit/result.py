@@ -10,13 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from robustviz.audit import views
-from robustviz.audit.columns import LABELS, TEXT
-from robustviz.audit.groups import Group, category_positions, describe
+from robustviz.audit.groups import Group, Side, compared, describe, glanced_rows
 from robustviz.audit.impact import Impact, impact
+from robustviz.audit.layout import Layout
 from robustviz.audit.ranking import percentiles, severities
 from robustviz.audit.reasons import Reasons, explain
 from robustviz.audit.scanner import Findings, Part
-from robustviz.audit.summary import summarise, table_notes
+from robustviz.audit.summary import Overview, Remarks
 from robustviz.audit.table import Measurements
 from robustviz.records import Indices, Mask, Matrix, Vector
 from robustviz.tables import TableError
@@ -28,8 +28,13 @@ class Verdict(StrEnum):
     GROUP = "group"
 
 
+def check_sensitivity(sensitivity: float) -> None:
+    if not 0 < sensitivity < np.inf:
+        raise TableError(f"The sensitivity must be a positive number, not {sensitivity}.")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit:
+class Audit(Overview):
     """The findings of `scan`. Rows are given by position, from 0; all text is plain text."""
 
     _table: Measurements
@@ -41,48 +46,10 @@ class Audit:
     def __len__(self) -> int:
         return len(self._table)
 
-    def __repr__(self) -> str:
-        return f"<Audit: {self.summary}>"
-
     @property
     def frame(self) -> pd.DataFrame:
         """The table as it was given."""
         return self._table.frame
-
-    @property
-    def by(self) -> str | None:
-        """The category column that was scanned by."""
-        layout = self._table.layout
-        return None if layout.category is None else layout.all_names[layout.category]
-
-    @property
-    def columns(self) -> list[str]:
-        """The names of the columns used. A repeated name gets a number, as in "x (2)"."""
-        return self._table.names
-
-    @property
-    def positions(self) -> list[int]:
-        """Where those columns stand in `frame`."""
-        return self._table.positions
-
-    @property
-    def left_out(self) -> dict[str, str]:
-        """Every other column with why, as words that follow its name: "is an ID"."""
-        return self._table.layout.left_out
-
-    @cached_property
-    def label_columns(self) -> list[str]:
-        """The columns that name the rows: IDs, counters, and text that seldom repeats."""
-        return [
-            name
-            for name, why in self.left_out.items()
-            if why in LABELS or (why == TEXT and name not in self.category_columns)
-        ]
-
-    @cached_property
-    def category_columns(self) -> list[str]:
-        """The columns that suit `by`."""
-        return [self._table.layout.all_names[j] for j in category_positions(self._table)]
 
     @cached_property
     def values(self) -> Matrix:
@@ -124,21 +91,23 @@ class Audit:
         codes = np.where(self.is_outlier, 1, 2 * (self.group_numbers > 0))
         return pd.Categorical.from_codes(codes, [verdict.value for verdict in Verdict])
 
-    @cached_property
-    def summary(self) -> str:
-        """The verdict on the table in one sentence."""
-        return summarise(len(self), len(self.outliers), self.groups)
+    @property
+    def outlier_reasons(self) -> list[str]:
+        return self.reasons[self.outliers].tolist()
 
-    @cached_property
-    def notes(self) -> list[str]:
-        """What else the analyst should know: faulty cells, gaps, limits of this scan."""
-        return table_notes(self._table, self._findings, self.by)
+    @property
+    def outlier_count(self) -> int:
+        return len(self.outliers)
+
+    @property
+    def group_sizes(self) -> list[int]:
+        return [len(rows) for rows in self.groups]
 
     @cached_property
     def group_details(self) -> list[Group]:
         """For each of `groups`, the columns that set it apart and a category that explains it."""
         return [
-            describe(self._table, number, rows, self._main_rows(part), part.category)
+            describe(self._layout, number, self._side(rows), self._main_side(part), part.category)
             for number, (part, rows) in enumerate(self._groups, 1)
         ]
 
@@ -202,15 +171,15 @@ class Audit:
         return replace(self, sensitivity=float(sensitivity))
 
     def __post_init__(self) -> None:
-        if not 0 < self.sensitivity < np.inf:
-            raise TableError(f"The sensitivity must be a positive number, not {self.sensitivity}.")
+        check_sensitivity(self.sensitivity)
 
     def to_frame(self) -> pd.DataFrame:
         """The input's rows and columns, with verdict, score and reason added.
 
         If the table has a column of one of those names, the new one is called "scan_verdict" etc.
         """
-        new = {"verdict": self.verdicts.astype(str), "score": self.scores, "reason": self.reasons}
+        verdicts, reasons = pd.array(self.verdicts, "str"), pd.array(self.reasons, "str")
+        new = {"verdict": verdicts, "score": self.scores, "reason": reasons}
         added = {}
         for name, column in new.items():
             while name in self.frame.columns:
@@ -218,6 +187,17 @@ class Audit:
             added[name] = column
         joined = pd.concat([self.frame.reset_index(drop=True), pd.DataFrame(added)], axis=1)
         return joined.set_axis(self.frame.index)
+
+    @property
+    def _layout(self) -> Layout:
+        return self._table.layout
+
+    @property
+    def _remarks(self) -> Remarks:
+        return Remarks.of(self._table, self._findings)
+
+    def _glance(self, position: int) -> pd.Series:
+        return self.frame.iloc[glanced_rows(self._layout), position]
 
     @cached_property
     def _is_odd(self) -> Mask:
@@ -228,16 +208,25 @@ class Audit:
         return severities(self._table, self._findings, self.is_outlier)
 
     @cached_property
-    def _groups(self) -> list[tuple[Part, Indices]]:
-        found = [
-            (part, rows[~self.is_outlier[rows]])
+    def _members(self) -> list[tuple[Part, bool, Indices]]:
+        """Each population's part, whether it is a group, and its rows: in a group, no outlier."""
+        return [
+            (part, is_group, rows[~self.is_outlier[rows]] if is_group else rows)
             for part, home, _, rows in self._findings.by_population()
-            if part.model.is_group[home]
+            for is_group in [part.model.is_group[home]]
         ]
-        return sorted((pair for pair in found if len(pair[1])), key=lambda pair: -len(pair[1]))
 
-    def _main_rows(self, part: Part) -> Indices:
-        return next(rows for own, _, _, rows in self._findings.by_population() if own is part)
+    @cached_property
+    def _groups(self) -> list[tuple[Part, Indices]]:
+        found = [(part, rows) for part, is_group, rows in self._members if is_group and len(rows)]
+        return sorted(found, key=lambda pair: -len(pair[1]))
+
+    def _side(self, rows: Indices) -> Side:
+        chosen = rows[compared(len(rows), self._layout)]
+        return Side.of(self._table, chosen, len(rows), self._category_positions)
+
+    def _main_side(self, part: Part) -> Side:
+        return self._side(next(rows for own, _, rows in self._members if own is part))
 
     @cached_property
     def _explained(self) -> Reasons:

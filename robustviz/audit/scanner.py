@@ -1,11 +1,11 @@
 """The scan's two steps: fit models on a bounded sample, then judge any block of rows by them.
 
-`scan` runs both on one frame. A table that does not fit in memory takes the same two, and gets
-the same findings: the fit needs one column at a time, one number a row, and the sampled rows.
+`scan` runs both on one frame, and the package `partitioned` runs both on a Dask DataFrame.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ class Part:
     category: str | None
     model: Model
     sample: Indices
-    """The table positions of the rows that were fitted."""
+    """The places, among the fingerprints given, of the rows that were fitted."""
 
 
 @dataclass(frozen=True)
@@ -57,24 +57,34 @@ class Scanner:
 
     layout: Layout
     parts: tuple[Part, ...]
+    pilot_rows: int
+    """The number of rows that the samples were chosen from."""
 
     @classmethod
     def fit(
         cls,
         layout: Layout,
         fingerprints: Vector,
-        take: Callable[[Indices], Matrix],
+        take: Callable[[list[Indices]], Iterable[Matrix]],
         categories: pd.Categorical | None = None,
     ) -> "Scanner":
-        """Fit the rows that `fingerprints` choose; `take` fetches their numbers by position."""
+        """Fit the rows that `fingerprints` choose; `take` fetches the numbers of each set of them.
+
+        The fingerprints are those of every row, or of a fair sample of a very long table.
+        """
         has_numbers = ~np.isnan(fingerprints)
         if has_numbers.sum() < MIN_CELLS:
             raise TableError("Nearly every cell of the numeric columns is empty.")
-        parts = []
+        plans, weight = {}, layout.rows / len(fingerprints)
         for category in _categories(layout, categories, has_numbers):
             rows = np.flatnonzero(has_numbers & (category is None or categories == category))
-            parts.append(Part(category, *_fit(layout, rows, fingerprints[rows], take)))
-        return cls(layout, tuple(parts))
+            plans[category] = _plan(layout, rows, fingerprints[rows], weight)
+        taken = iter(take([rows for plan in plans.values() for rows in (plan.sample, plan.wider)]))
+        parts = []
+        for category, plan in plans.items():
+            model = fit_model(next(taken), layout.ruler, plan.records, plan.is_small)
+            parts.append(Part(category, model.settled(next(taken), plan.rows), plan.sample))
+        return cls(layout, tuple(parts), len(fingerprints))
 
     def judge(self, table: Measurements) -> Findings:
         """Place and test each row. No row's result depends on the others in `table`."""
@@ -89,9 +99,17 @@ class Scanner:
         return Findings(tuple(judged), homes, excess)
 
 
-def _fit(
-    layout: Layout, rows: Indices, fingerprints: Vector, take: Callable[[Indices], Matrix]
-) -> tuple[Model, Indices]:
+class _Plan(NamedTuple):
+    """The rows to fit and the rows that set the fences, with how many they stand for."""
+
+    sample: Indices
+    wider: Indices
+    records: int
+    rows: int
+    is_small: bool
+
+
+def _plan(layout: Layout, rows: Indices, fingerprints: Vector, weight: float) -> _Plan:
     """In the order of their fingerprints, any evenly spaced rows are a stratified sample."""
     d, order = len(layout.profiles), np.argsort(fingerprints)
     size = sample_size(d)
@@ -99,15 +117,15 @@ def _fit(
     if not layout.ruler.repeats_are_chance(len(rows)):
         records = rows[without_copies(fingerprints[order])]
     sample = records[evenly(len(records), size)]
-    model = fit_model(take(sample), layout.ruler, len(records), len(records) <= size)
     wider = rows[evenly(len(rows), max(size, min(SETTLING_ROWS, SETTLING_CELLS // d)))]
-    return model.settled(take(np.sort(wider)), len(rows)), sample
+    n = round(weight * len(records))
+    return _Plan(sample, np.sort(wider), n, round(weight * len(rows)), n <= size)
 
 
 def _categories(
     layout: Layout, categories: pd.Categorical | None, has_numbers: np.ndarray
 ) -> list[str | None]:
-    """The categories that get a model of their own, then None if any row is in none of them."""
+    """The categories that get a model of their own, then None if a row may be in none of them."""
     if categories is None or layout.category is None:
         return [None]
     sizes = categories[has_numbers].value_counts()
@@ -116,4 +134,5 @@ def _categories(
         raise TableError(f"No category of {name!r} has the {CATEGORY_ROWS} rows it needs.")
     if len(large) > MOST_CATEGORIES:
         raise TableError(f"{name!r} has more than {MOST_CATEGORIES} categories to scan by.")
-    return large if categories.isin(large).all() else [*large, None]
+    is_complete = len(categories) == layout.rows and categories.isin(large).all()
+    return large if is_complete else [*large, None]

@@ -28,14 +28,16 @@ class Measurements:
     numbers: list[Numbers]
 
     @classmethod
-    def read(cls, frame: pd.DataFrame, layout: Layout, start: int = 0) -> "Measurements":
-        """Read consecutive rows of the table that `layout` describes, from position `start`."""
+    def read(
+        cls, frame: pd.DataFrame, layout: Layout, rows: Indices | None = None
+    ) -> "Measurements":
+        """Read the table that `layout` describes or, given their positions, some of its rows."""
         numbers = [
             read_numbers(frame.iloc[:, j]).without_codes(profile.codes)
             for j, profile in layout.profiles.items()
         ]
         if layout.total is not None:
-            is_total = start + np.arange(len(frame)) == layout.total
+            is_total = (np.arange(len(frame)) if rows is None else rows) == layout.total
             numbers = [column.without(Fault.TOTAL, is_total) for column in numbers]
         return cls(frame, layout, numbers)
 
@@ -46,9 +48,9 @@ class Measurements:
     def positions(self) -> list[int]:
         return list(self.layout.profiles)
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
-        return [self.layout.all_names[position] for position in self.positions]
+        return self.layout.names
 
     @property
     def ruler(self) -> Ruler:
@@ -88,22 +90,19 @@ class Measurements:
     def faults(self) -> list[tuple[int, FaultyCells]]:
         return [(j, faulty) for j, column in enumerate(self.numbers) for faulty in column.faults]
 
-    def is_convention(self, j: int, fault: Fault) -> bool:
-        """Whether this fault is how analysed column j writes "missing"."""
-        return fault in self.layout.profiles[self.positions[j]].conventions
-
     def broken_rows(self) -> Mask:
         """The rows that are outliers whatever their numbers say."""
         broken = np.zeros(len(self), bool)
+        conventions = [profile.conventions for profile in self.layout.profiles.values()]
         for j, faulty in self.faults():
-            broken[faulty.rows] |= not self.is_convention(j, faulty.fault)
+            broken[faulty.rows] |= faulty.fault not in conventions[j]
         return broken
 
 
 def as_text(column: pd.Series) -> pd.Categorical:
     """A column of any type as sorted categories of text."""
-    if column.dtype == object:  # its cells may be lists, which cannot be hashed
-        column = column.map(str, na_action="ignore")
+    if column.dtype == object or column.dtype.type in (list, dict):  # which cannot be hashed
+        column = column.astype(object).map(str, na_action="ignore")
     codes, values = pd.factorize(column)
     return pd.Categorical([*map(str, values), None])[codes]
 

@@ -31,7 +31,7 @@ def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
     drafts: dict[Path, Path] = {}
     try:
         for path, chunks in contents.items():
-            drafts[path] = draft = path.resolve().with_name(f".{secrets.token_hex(8)}.part")
+            drafts[path] = draft = beside(path)
             with draft.open("xb") as file:
                 if path.exists():
                     shutil.copymode(path, draft)  # a private file stays private
@@ -45,6 +45,11 @@ def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def beside(path: Path) -> Path:
+    """A hidden, unused name in the same folder, from which a move to `path` is atomic."""
+    return path.resolve().with_name(f".{secrets.token_hex(8)}.part")
 
 
 def _same_file(one: Path, other: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,11 @@ REFUSED = 2
 def scan(
     file: Annotated[
         Path,
-        Argument(help="A CSV, TSV, Excel or Parquet file; - for standard input.", readable=False),
+        Argument(
+            help="A CSV, TSV, Excel or Parquet file, a folder of Parquet files, "
+            "or - for standard input.",
+            readable=False,
+        ),
     ],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     out: Annotated[
@@ -39,13 +44,22 @@ def scan(
     ] = None,
     encoding: Annotated[str | None, Option(help="The text encoding, such as cp1251.")] = None,
     sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="Scan Parquet files on this Dask cluster. By default a folder gets a local one.",
+        ),
+    ] = None,
 ) -> None:
     """Find the wrong rows of a table, and say why.
 
     Whatever is not given is worked out from the file. The exit status is 0 after a scan,
-    whatever it found, and 2 if the input is refused.
+    whatever it found, and 2 if the input is refused. For a folder, --out and --cleaned write
+    folders of Parquet files.
     """
     from robustviz.cli import findings, scanning
+    from robustviz.cli.cluster import ClusterError
     from robustviz.cli.output import OutputError
     from robustviz.tables import ReadOptions, TableError
     from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS
@@ -60,13 +74,17 @@ def scan(
             sheet,
         )
         outputs = scanning.Outputs(out, cleaned, report)
-        analysis = scanning.run(file, options, column, by, sensitivity, outputs)
-    except (TableError, OutputError) as refusal:
+        request = file, options, column, by, sensitivity, outputs, as_json
+        if scheduler is None and not os.path.isdir(file.expanduser()):  # noqa: PTH112 (never raises)
+            printout = scanning.run(*request)
+        else:
+            from robustviz.cli import scan_folder
+
+            printout = scan_folder.run(*request, scheduler)
+    except (TableError, OutputError, ClusterError) as refusal:
         findings.say(str(refusal), err=True)
         raise typer.Exit(REFUSED) from None
     except MemoryError:
         findings.say("The table does not fit in this computer's memory.", err=True)
         raise typer.Exit(REFUSED) from None
-    for note in analysis.notes:
-        findings.say(note, err=True)
-    (findings.print_json if as_json else findings.print_text)(analysis)
+    printout.show()

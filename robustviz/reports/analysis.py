@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from robustviz.audit import Audit
+from robustviz.audit.summary import Overview
 from robustviz.records import Indices, Mask
 from robustviz.tables import ReadOptions, Table
 
@@ -33,26 +35,14 @@ class Analysis:
     @property
     def notes(self) -> list[str]:
         """All that was left out or interpreted, by the reader and by the scan."""
-        by_reason: dict[str, list[str]] = {}
-        for name, why in self.audit.left_out.items():
-            by_reason.setdefault(why, []).append(name)
-        unused = [
-            f"{_some(names)} ({'each ' if len(names) > 1 else ''}{why})"
-            for why, names in by_reason.items()
-        ]
-        columns = f"Scanned {_some(self.audit.columns)}."
-        if unused:
-            columns += f" Not scanned: {'; '.join(unused)}."
-        return [*self.table.notes, columns, *self.audit.notes]
+        return [*self.table.notes, columns_note(self.audit), *self.audit.notes]
 
     def row_names(self, rows: Indices) -> list[str]:
         """How the analyst finds these rows in their file: "line 14 (A-007)"."""
         names = [f"{self.table.line_word} {line}" for line in self.table.lines[rows].tolist()]
         if not (labels := self.audit.label_columns[:MOST_LABELS]):
             return names
-        cells = self.table.as_typed(rows, labels).to_numpy().tolist()
-        ids = (", ".join(cell.strip()[:30] for cell in row if cell.strip()) for row in cells)
-        return [f"{name} ({id_})" if id_ else name for name, id_ in zip(names, ids, strict=True)]
+        return labelled(names, self.table.as_typed(rows, labels))
 
     def python_lines(self) -> str:
         """A script that repeats this result, run in the folder of the file."""
@@ -81,6 +71,25 @@ class Analysis:
             f"cleaned = frame[~{f'({removed})' if self.removed_groups else removed}]",
         ]
         return "\n".join(lines) + "\n"
+
+
+def columns_note(audit: Overview) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for name, why in audit.left_out.items():
+        by_reason.setdefault(why, []).append(name)
+    unused = [
+        f"{_some(names)} ({'each ' if len(names) > 1 else ''}{why})"
+        for why, names in by_reason.items()
+    ]
+    scanned = f"Scanned {_some(audit.columns)}."
+    return f"{scanned} Not scanned: {'; '.join(unused)}." if unused else scanned
+
+
+def labelled(names: list[str], labels: pd.DataFrame) -> list[str]:
+    """Rows' names, each with the text of its label cells."""
+    cells = labels.to_numpy().tolist()
+    ids = (", ".join(cell.strip()[:30] for cell in row if cell.strip()) for row in cells)
+    return [f"{name} ({id_})" if id_ else name for name, id_ in zip(names, ids, strict=True)]
 
 
 def _keywords(values: Mapping[str, object]) -> str:

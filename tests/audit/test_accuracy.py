@@ -1,14 +1,11 @@
 """Generated tables: few false alarms, hidden groups found, and no dependence on presentation."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import robustviz as rv
 from benchmarks.scan_accuracy import LAWS, cluster, false_alarms
-from robustviz.audit import Audit, Measurements, Scanner, survey
 
 
 @pytest.mark.parametrize(("n", "d", "runs"), [(50, 5, 60), (100, 20, 40), (2000, 10, 5)])
@@ -103,27 +100,6 @@ def test_repeating_every_row_makes_no_group_and_hides_no_error():
     rows[::100, 0] *= 10
     audit = rv.scan(rows)
     assert np.flatnonzero(audit.flagged).tolist() == list(range(0, 1200, 100))
-
-
-@pytest.mark.parametrize("by", [None, "site"])
-def test_a_pickled_fit_judges_blocks_as_the_whole_table_is_judged(by):
-    table = pd.DataFrame(messy(9000), columns=list("abcdefg")).astype({"d": object})
-    table.loc[[10, 8000], "d"] = ["oops", -999]
-    table["site"] = np.resize(["north", "south"], len(table))
-    whole = rv.scan(table, by=by)
-
-    names, starts = list(table), range(0, len(table), 2500)
-    layout = survey(lambda j: table[names[j]], names, len(table), category=by and 7)
-    blocks = [Measurements.read(table[start : start + 2500], layout, start) for start in starts]
-    fingerprints = np.concatenate([block.fingerprints() for block in blocks])
-    categories = by and pd.Categorical(table[by])
-    scanner = Scanner.fit(layout, fingerprints, lambda rows: whole.values[rows], categories)
-    scanner = pickle.loads(pickle.dumps(scanner))
-    parts = pd.concat([Audit(block, scanner.judge(block)).to_frame() for block in blocks])
-
-    assert parts.verdict.tolist() == whole.verdicts.tolist()
-    np.testing.assert_allclose(parts.score, whole.scores, atol=1e-4)
-    assert parts.reason[whole.is_outlier].tolist() == whole.reasons[whole.is_outlier].tolist()
 
 
 def test_threads_change_nothing(monkeypatch):

@@ -78,7 +78,7 @@ def penguins():
 def test_the_gentoo_penguins_are_a_group_that_species_explains(penguins):
     audit = rv.scan(penguins)
     (group,) = audit.group_details
-    assert (penguins.species[group.rows] == "Gentoo").all()
+    assert (penguins.species[audit.groups[0]] == "Gentoo").all()
     assert group.size >= 122
     assert (group.explanation.column, group.explanation.values) == ("species", ("Gentoo",))
     assert {"flipper_length_mm", "bill_depth_mm"} <= {each.column for each in group.contrasts}

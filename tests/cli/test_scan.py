@@ -104,7 +104,7 @@ def test_a_sheet_columns_a_category_and_the_sensitivity_can_be_chosen(file):
     ("arguments", "cause"),
     [
         (["none.csv"], "No such file"),
-        (["."], "directory"),
+        (["."], "no Parquet files"),
         (["parcels.csv", "--column", "height"], "no column named 'height'"),
         (["parcels.csv", "--sensitivity", "nan"], "positive number"),
         (["parcels.csv", "--separator", "dash"], "one character"),
