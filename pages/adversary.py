@@ -1,12 +1,11 @@
 import streamlit as st
 
-from robustviz.contamination.scenario import RANGES
 from robustviz.reports.experiment import fit_lines
 from robustviz.studies.adversary import ROWS, Board, opening_moves, read_moves, write_moves
 from robustviz.ui import address
 from robustviz.ui.board import dragging, play
 from robustviz.ui.frame import frame
-from robustviz.ui.scenario import STOPS, WORDING
+from robustviz.ui.scenario import STOPS, seed_control
 from robustviz.ui.take_away import take_away
 
 frame(
@@ -18,8 +17,7 @@ with st.sidebar:
         "Your budget, ε", "eps", STOPS["eps"], 0.2, "The share of rows you may move."
     )
     with st.expander("Advanced"):
-        label, about = WORDING["seed"]
-        seed = address.whole_number(label, "seed", 0, int(RANGES["seed"][1]), 0, about)
+        seed = seed_control()
 board = Board(eps, seed)
 asked = address.linked(
     "moves", opening_moves(), read_moves, lambda _: True, "a list of moves", write_moves

@@ -4,9 +4,9 @@ from robustviz.estimators.signatures import METHODS
 from robustviz.studies.backdoor.experiment import TRIGGERS, Attack
 from robustviz.ui import address
 from robustviz.ui.applications.backdoor import explain, has_classes, show_experiment, show_own
-from robustviz.ui.applications.controls import seed_control
 from robustviz.ui.applications.own_table import own_table
 from robustviz.ui.frame import frame
+from robustviz.ui.scenario import seed_control
 
 frame("Backdoor", "A network that learns to obey a trigger also learns to expose the poison.")
 in_sight = st.sidebar.container()

@@ -5,6 +5,7 @@ from robustviz.metrics import location_error
 from robustviz.studies.hiding import FALSE_ALARMS, look
 from robustviz.ui import address
 from robustviz.ui.frame import frame
+from robustviz.ui.key_figures import key_figures
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.plotly_library import Fill
 from robustviz.ui.scenario import sample_of, scenario_controls
@@ -29,9 +30,9 @@ centres = {
     "Error of the coordinate median": hiding.median,
     "Error of the clean rows' mean": sample.clean.mean(axis=0),
 }
-for column, (label, centre) in zip(st.columns(3), centres.items(), strict=True):
-    error = location_error(centre, sample.location)
-    column.metric(label, f"{error:,.3f}", help="The distance from the truth, in all d columns.")
+about = "The distance from the truth, in all d columns."
+errors = {label: location_error(centre, sample.location) for label, centre in centres.items()}
+key_figures({label: (f"{error:,.3f}", about) for label, error in errors.items()})
 st.caption(
     f"**{scenario.source.label}.** {scenario.source.about} An outlier “stands out” if it lies "
     f"beyond {1 - FALSE_ALARMS:.0%} of the clean rows in that view. The scatter plots draw up to "

@@ -4,17 +4,13 @@ import streamlit as st
 from robustviz.figures.maps import maps_animation
 from robustviz.studies.maps import NOISES
 from robustviz.ui import address
-from robustviz.ui.applications.controls import (
-    offer_animation,
-    offer_data,
-    seed_control,
-    take_away_panel,
-)
 from robustviz.ui.applications.own_table import own_table, remembered
 from robustviz.ui.applications.pca import OWN_CODE, europe, europe_code, explain, of_table, report
 from robustviz.ui.frame import frame
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill
+from robustviz.ui.scenario import seed_control
+from robustviz.ui.take_away import offer_animation, offer_data, take_away_panel
 
 frame(
     "PCA", "Genes mirror geography, until a few false rows turn the map. The filter turns it back."

@@ -27,13 +27,22 @@ def animation_html(animation: Animation, title: str, code: str = "") -> str:
     )
 
 
-def sample_csv(sample: Sample) -> bytes:
-    """The rows, with the truth about each in words, so that no scan mistakes it for data."""
-    columns = {f"x{number}": values for number, values in enumerate(sample.data.T, start=1)}
-    columns["truth"] = np.where(sample.is_outlier, "outlier", "clean")
+def columns_csv(named: Mapping[str, Any]) -> bytes:
+    """An example's columns, never a user's. A matrix named "x" becomes x1, x2 and so on."""
+    columns: dict[str, Any] = {}
+    for name, cells in named.items():
+        if np.ndim(cells) == 2:
+            columns |= {f"{name}{number}": each for number, each in enumerate(cells.T, start=1)}
+        else:
+            columns[name] = cells
     sink = pa.BufferOutputStream()
     csv.write_csv(pa.table(columns), sink)
     return bytes(sink.getvalue())
+
+
+def sample_csv(sample: Sample) -> bytes:
+    """The rows, with the truth about each in words, so that no scan mistakes it for data."""
+    return columns_csv({"x": sample.data, "truth": np.where(sample.is_outlier, "outlier", "clean")})
 
 
 def python_lines(scenario: Scenario, then: Sequence[str]) -> str:
@@ -43,11 +52,13 @@ def python_lines(scenario: Scenario, then: Sequence[str]) -> str:
     return "\n".join([*imports, "sample = rv.Scenario(", *fields, ").sample()", *then])
 
 
-def fit_lines(name: str, parameters: Mapping[str, Any]) -> list[str]:
+def fit_lines(name: str, parameters: Mapping[str, Any], of_scatter: bool = False) -> list[str]:
     """Lines that fit an estimator of the catalogue to `sample` and print its error."""
     arguments = ", ".join([repr(name), *(f"{key}={value!r}" for key, value in parameters.items())])
     return [
         f"estimator = rv.make_estimator({arguments})",
         "estimator.fit(sample.data)",
-        "print(np.linalg.norm(estimator.location_ - sample.location))",
+        "print(np.linalg.norm(estimator.covariance_ - sample.scatter, 2))"
+        if of_scatter
+        else "print(np.linalg.norm(estimator.location_ - sample.location))",
     ]

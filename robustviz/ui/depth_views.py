@@ -1,6 +1,6 @@
 """The four views of the depth page. Each draws its controls, its chart and its key figures."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import streamlit as st
@@ -16,6 +16,7 @@ from robustviz.studies import depth_cost, depth_plane
 from robustviz.studies.depth_plane import RADII, Regions, Sweep
 from robustviz.ui import address
 from robustviz.ui.depth_pointer import held, pointer_chart
+from robustviz.ui.key_figures import key_figures
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.plotly_library import Fill
 from robustviz.ui.scenario import sample_of, scenario_controls
@@ -48,16 +49,18 @@ def tukey() -> None:
         return tukey_figure(sample, regions, sweep, angle)
 
     pointer_chart(figure(angle), sweep.point, movable=True, height=HEIGHT)
-    _key_figures(
+    key_figures(
         {
             "Depth of your point": f"{sweep.depth:.1%}",
             "Depth of the Tukey median": f"{regions.depth:.1%}",
             "Error of the mean": f"{location_error(places['mean'], sample.location):,.3f}",
             "Error of the Tukey median": f"{location_error(regions.median, sample.location):,.3f}",
-        },
+        }
+    )
+    st.caption(
         "**Drag to turn the half-plane, or drag the ring to move the point.** A point's depth is "
         "the least share of rows in a half-plane through it. The Tukey median is the deepest "
-        "point. An outlier counts once, however far it is. Depths and regions are exact.",
+        "point. An outlier counts once, however far it is. Depths and regions are exact."
     )
     lines = fit_lines("tukey-median", {})
     take_away(scenario, lines, lambda: _film(figure, range(0, 360, 10), 250), "Tukey depth")
@@ -76,22 +79,21 @@ def covariance() -> None:
 
     pointer_chart(figure(angle), centre, movable=False, height=HEIGHT)
     deepest, usual = candidates["deepest"], candidates["sample"]
-    _key_figures(
+    key_figures(
         {
             "Depth of the sample covariance": f"{usual.depth:.1%}",
             "Depth of the deepest": f"{deepest.depth:.1%}",
             "Error of the sample covariance": f"{usual.error:,.3f}",
             "Error of the deepest": f"{deepest.error:,.3f}",
-        },
+        }
+    )
+    st.caption(
         "**Drag to turn the slab** $(u^Tx)^2 \\le u^T\\Gamma u$, which touches the ellipse of Γ. "
         "Depth is the smaller share, inside or outside, at the worst whole degree. Each ellipse "
-        "is Γ = βΣ about the Tukey median; β = 0.455 for a Gaussian. Errors are operator norms.",
+        "is Γ = βΣ about the Tukey median; β = 0.455 for a Gaussian. Errors are operator norms."
     )
     dof = {} if np.isinf(sample.dof) else {"dof": sample.dof}
-    lines = [
-        *fit_lines("covariance-depth", {**dof, "random_state": scenario.seed})[:-1],
-        "print(np.linalg.norm(estimator.covariance_ - sample.scatter, 2))",
-    ]
+    lines = fit_lines("covariance-depth", {**dof, "random_state": scenario.seed}, of_scatter=True)
     take_away(scenario, lines, lambda: _film(figure, range(0, 180, 5), 250), "Covariance depth")
 
 
@@ -108,16 +110,18 @@ def tv_learning() -> None:
 
     live_chart(figure(radius), key="depth_tv", height=HEIGHT)
     fit = fits[radius]
-    _key_figures(
+    key_figures(
         {
             "Distance from the Tukey median": f"{fit.gap:,.3f}",
             "Loss of TV-learning": f"{fit.rival.loss:.1%}",
             "Half minus the greatest depth": f"{0.5 - regions.depth:.1%}",
             "Error of TV-learning": f"{location_error(fit.estimate, sample.location):,.3f}",
-        },
+        }
+    )
+    st.caption(
         "A rival Gaussian claims the half-plane where it is likelier than the model N(m, I). The "
         "loss is the share of rows there beyond the model's. As r → 0 the edge passes through m "
-        "and the loss is ½ − depth. **Put a neural network in the rival's place: that is TV-GAN.**",
+        "and the loss is ½ − depth. **Put a neural network in the rival's place: that is TV-GAN.**"
     )
     lines = [
         "from robustviz.classical.tv_learning import TvLearning",
@@ -132,17 +136,19 @@ def cost() -> None:
     scenario = scenario_controls(default, fixed=("d", "n"))
     searches, errors = _costs(scenario)
     live_chart(cost_figure(searches, errors), key="depth_cost", height=HEIGHT)
-    _key_figures(
+    key_figures(
         {
             "Half-spaces at d = 10": _powers_of_ten(searches[10].half_spaces),
             f"Random, error at d = {scenario.d}": f"{errors['random'][-1]:,.3f}",
             f"Aimed, error at d = {scenario.d}": f"{errors['tukey-median'][-1]:,.3f}",
             f"Filter, error at d = {scenario.d}": f"{errors['filter'][-1]:,.3f}",
-        },
+        }
+    )
+    st.caption(
         f"Measured here, on {scenario.n:,} rows. Exact depth tries a half-space through every "
         f"d − 1 rows: {depth_cost.TIMED_HALF_SPACES} are timed, and multiplied up. The problem is "
         "NP-hard. A random direction is nearly square to the outliers when d is large. Aiming, as "
-        "our Tukey median does, helps but has no guarantee.",
+        "our Tukey median does, helps but has no guarantee."
     )
     take_away(scenario, fit_lines("tukey-median", {"random_state": scenario.seed}))
 
@@ -154,12 +160,6 @@ def _angle() -> int:
 
 def _planar_scenario() -> Scenario:
     return scenario_controls(Scenario(d=2, n=500), ("d",), max_cells=2 * MAX_ROWS)
-
-
-def _key_figures(figures: Mapping[str, str], caption: str) -> None:
-    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, value)
-    st.caption(caption)
 
 
 def _powers_of_ten(count: int) -> str:

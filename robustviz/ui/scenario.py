@@ -70,6 +70,11 @@ def scenario_controls(
     return Scenario(**values)
 
 
+def seed_control(default: int = 0) -> int:
+    label, about = WORDING["seed"]
+    return address.whole_number(label, "seed", 0, int(RANGES["seed"][1]), default, about)
+
+
 def _control(name: str, default: Any, most: float | None, visible: bool) -> Any:
     """One field's value. A field that the scenario does not use is in the address all the same."""
     label, help_text = WORDING[name]
@@ -83,7 +88,7 @@ def _control(name: str, default: Any, most: float | None, visible: bool) -> Any:
             return address.choice(label, name, labels, default, about, st.radio, horizontal=True)
         return address.choice(label, name, labels, default, about)
     if name == "seed":
-        return address.whole_number(label, name, 0, int(RANGES[name][1]), default, help_text)
+        return seed_control(default)
     stops = STOPS[name]
     if name == "eps" and most is not None and most > MAX_EPS:
         stops = [share / 100 for share in range(round(100 * most) + 1)]

@@ -13,16 +13,12 @@ from robustviz.figures.backdoor import backdoor_animation, evidence_figure
 from robustviz.figures.backdoor_images import planting
 from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack, Experiment
-from robustviz.ui.applications.controls import (
-    offer_animation,
-    offer_data,
-    show_metrics,
-    take_away_panel,
-)
 from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
+from robustviz.ui.key_figures import key_figures
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill
+from robustviz.ui.take_away import offer_animation, offer_data, take_away_panel
 
 HEIGHT = Fill(below=6)
 MAX_LABELS, MIN_ROWS_PER_LABEL = 100, 10
@@ -50,7 +46,7 @@ def show_experiment(attack: Attack, method: str, step: int) -> None:
     )
     player(animation, key="backdoor", height=HEIGHT, start=step - 1)
     row = experiment.table_row(method)
-    show_metrics(dict(zip(row, zip(row.values(), ABOUT_THE_TABLE, strict=True), strict=True)))
+    key_figures(dict(zip(row, zip(row.values(), ABOUT_THE_TABLE, strict=True), strict=True)))
 
     code = f"""from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from robustviz.studies.europe import COMPONENTS, MARKERS, People, simulate_people
 from robustviz.studies.maps import Maps, noise_rows, on_one_scale
-from robustviz.ui.applications.controls import show_metrics
 from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
+from robustviz.ui.key_figures import key_figures
 
 LabelledMaps = tuple[Maps, NDArray[np.str_]]
 
@@ -65,7 +65,7 @@ def report(maps: Maps) -> None:
     def removed(rows: NDArray[np.bool_]) -> str:
         return f"{(rows & ~maps.trace.kept).sum():,} of {rows.sum():,}"
 
-    show_metrics(
+    key_figures(
         {
             "Angle of plain PCA": (f"{maps.plain.angle:.1f}°", angle),
             "Angle of the filter": (f"{maps.filtered.angle:.1f}°", angle),

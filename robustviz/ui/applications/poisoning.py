@@ -22,14 +22,13 @@ from robustviz.studies.poisoning.descents import (
     settled_step,
 )
 from robustviz.studies.poisoning.trial import SWEEP, WARY_EPS, Trial
-from robustviz.ui.applications.controls import show_metrics
 from robustviz.ui.applications.own_table import remembered
+from robustviz.ui.key_figures import KeyFigures, key_figures
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill
 
 Item = TypeVar("Item")
-Metrics = dict[str, tuple[str, str]]
 
 VIEWS = {
     "rounds": "Round by round",
@@ -41,7 +40,7 @@ ON_TEST_ROWS = "On clean test rows. A regression's target is scaled to variance 
 
 
 def show_rounds(trial: Trial, defence: str) -> Animation:
-    def make() -> tuple[Animation, Metrics]:
+    def make() -> tuple[Animation, KeyFigures]:
         task, rows, clean = trial.task, trial.poisoned(), trial.clean_weights()
         defended = trial.defended(defence, rows)
         history = defended.trace
@@ -59,12 +58,12 @@ def show_rounds(trial: Trial, defence: str) -> Animation:
     with st.spinner("Fitting…"):
         animation, metrics = remembered("poisoning_rounds", (trial, defence), make)
     player(animation, key="poisoning", height=Fill(below=5))
-    show_metrics(metrics)
+    key_figures(metrics)
     return animation
 
 
 def show_sweep(trial: Trial) -> None:
-    def make() -> tuple[Figure, Metrics]:
+    def make() -> tuple[Figure, KeyFigures]:
         errors = _with_progress(trial.sweep(), len(SWEEP), "Fitting seven defences at each ε…")
         last = {DEFENCES[name]: error for name, error in errors[-1].items()}
         baselines = {DEFENCES[name] for name in DEFENCES if name not in ("sever", "none")}
@@ -80,7 +79,7 @@ def show_sweep(trial: Trial) -> None:
 
 
 def show_descent(trial: Trial) -> None:
-    def make() -> tuple[Figure, Metrics]:
+    def make() -> tuple[Figure, KeyFigures]:
         task, rows = trial.task, trial.poisoned()
         began = thread_time()
         weights = trial.defended("sever", rows).weights
@@ -107,7 +106,7 @@ def show_descent(trial: Trial) -> None:
 def show_federation(trial: Trial, lie: str) -> None:
     federation = Federation(trial.task, trial.eps, lie, trial.seed)
 
-    def make() -> tuple[Figure, Metrics]:
+    def make() -> tuple[Figure, KeyFigures]:
         errors = {name: federation.errors(name, trial.told_eps) for name in AGGREGATORS}
         honest = replace(federation, eps=0).errors("mean", trial.told_eps)
         sent, kept = federation.first_round(trial.told_eps)
@@ -125,9 +124,9 @@ def show_federation(trial: Trial, lie: str) -> None:
     _show(*result, note)
 
 
-def _show(figure: Figure, metrics: Metrics, note: str) -> None:
+def _show(figure: Figure, metrics: KeyFigures, note: str) -> None:
     live_chart(figure, key="poisoning_curves", height=Fill(below=7.5))
-    show_metrics(metrics)
+    key_figures(metrics)
     st.caption(note)
 
 

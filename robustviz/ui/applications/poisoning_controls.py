@@ -19,8 +19,8 @@ from robustviz.studies.poisoning.tasks import (
 )
 from robustviz.studies.poisoning.trial import SWEEP, Trial
 from robustviz.ui import address
-from robustviz.ui.applications.controls import seed_control
 from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
+from robustviz.ui.scenario import seed_control
 
 DIMENSIONS = (2, 5, 10, 20, 50, 100, 200, 500)
 # An upload is thinned to the size of the paper's experiment, 5,000 × 500, which takes seconds.

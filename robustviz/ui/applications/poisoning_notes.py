@@ -7,9 +7,9 @@ from robustviz.figures.animation import Animation
 from robustviz.records import Mask
 from robustviz.studies.maps import on_one_scale
 from robustviz.studies.poisoning.trial import Trial
-from robustviz.ui.applications.controls import offer_animation, offer_data, take_away_panel
 from robustviz.ui.applications.own_table import OwnTable
 from robustviz.ui.applications.poisoning_controls import MAX_ROWS, own_target
+from robustviz.ui.take_away import offer_animation, offer_data, take_away_panel
 
 
 def explain() -> None:

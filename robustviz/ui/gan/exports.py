@@ -8,8 +8,6 @@ from robustviz.studies.gan_match import Match
 from robustviz.ui.gan.live import stage_of
 from robustviz.ui.take_away import take_away
 
-SCATTER_ERROR = "print(np.linalg.norm(estimator.covariance_ - sample.scatter, 2))"
-
 
 def match_exports(match: Match, watched: int, caption: str) -> None:
     stage = stage_of(match.scenario, match.for_scatter)
@@ -21,7 +19,6 @@ def match_lines(match: Match) -> list[str]:
     """Lines that fit each contender to `sample` and print its error."""
     name, lines = "gan-scatter" if match.for_scatter else "js-gan", []
     for contender in match.contenders:
-        *fitting, location_error = fit_lines(name, match.parameters(contender))
-        error = SCATTER_ERROR if match.for_scatter else location_error
-        lines += ["", f"# {contender.label}", *fitting, error]
+        fitting = fit_lines(name, match.parameters(contender), of_scatter=match.for_scatter)
+        lines += ["", f"# {contender.label}", *fitting]
     return lines
