@@ -6,6 +6,8 @@ import pytest
 
 import robustviz as rv
 from benchmarks.scan_accuracy import LAWS, cluster, false_alarms
+from robustviz.audit.layout import survey
+from robustviz.audit.table import Measurements
 
 
 @pytest.mark.parametrize(("n", "d", "runs"), [(50, 5, 60), (100, 20, 40), (2000, 10, 5)])
