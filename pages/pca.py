@@ -4,9 +4,10 @@ import streamlit as st
 from robustviz.figures.maps import maps_animation
 from robustviz.studies.maps import NOISES
 from robustviz.ui import address
-from robustviz.ui.applications.own_table import own_table, remembered
+from robustviz.ui.applications.own_table import own_table
 from robustviz.ui.applications.pca import OWN_CODE, europe, europe_code, explain, of_table, report
 from robustviz.ui.frame import frame
+from robustviz.ui.latest import remembered
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill
 from robustviz.ui.scenario import seed_control

@@ -8,8 +8,7 @@ from robustviz.ui.analyst.source import choose_source
 from robustviz.ui.analyst.tabs import linked_tab, show_tabs
 from robustviz.ui.analyst.verdict import show_verdict
 from robustviz.ui.frame import frame
-from robustviz.ui.prose import prose
-from robustviz.ui.upload import read_or_explain, show_reading
+from robustviz.ui.upload import read_or_explain, show_reading, show_refusal
 
 frame("Your data", "Which rows are wrong, why, and whether it matters.")
 with st.sidebar:
@@ -26,7 +25,7 @@ desk = desk_for(upload, table)
 try:
     analysis = analyse(desk, upload.given, sensitivity)
 except TableError as refusal:
-    st.error(prose(str(refusal)), icon=":material/error:")
+    show_refusal(refusal)
     show_reading(upload)
 else:
     show_verdict(analysis)

@@ -4,7 +4,7 @@ The address holds stable keys and values, defaults included, so a link outlives 
 wording or of default. A key means the same thing on every page.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -31,7 +31,7 @@ def choice(
     **extra: Any,
 ) -> str:
     """One of `options`, which maps the values in the address to their labels."""
-    value = linked(key, default, str, options.__contains__, f"one of {', '.join(options)}")
+    value = linked_choice(key, default, options)
     widget(label, list(options), format_func=options.get, help=help, **bound(key, value), **extra)
     return value
 
@@ -48,6 +48,10 @@ def whole_number(label: str, key: str, low: int, high: int, default: int, help: 
     value = linked_number(key, default, low, high)
     st.number_input(label, low, high, help=help, **bound(key, value))
     return value
+
+
+def linked_choice(key: str, default: str, options: Collection[str]) -> str:
+    return linked(key, default, str, options.__contains__, f"one of {', '.join(options)}")
 
 
 def linked_number(key: str, default: Number, low: float, high: float) -> Number:

@@ -33,7 +33,7 @@ WORDING = {
     "eps": ("Share of bad rows, ε", "The fraction of the sample that is contaminated."),
     "d": ("Dimension, d", "The number of columns."),
     "distance": ("Distance of the bad rows", "From the true centre, in standard deviations."),
-    "n": ("Rows, n", f"The sample size. Rows × columns is at most {MAX_CELLS:,} here."),
+    "n": ("Rows, n", "The sample size. The more columns, the fewer rows this page takes."),
     "law": ("Clean law", ""),
     "dof": ("Degrees of freedom, ν", "Of the clean law: fewer make heavier tails."),
     "scatter": ("Clean scatter", ""),
@@ -81,7 +81,7 @@ def _control(name: str, default: Any, most: float | None, visible: bool) -> Any:
     if name in CHOICES:
         options = CHOICES[name]
         if not visible:
-            return address.linked(name, default, str, options.__contains__, "a known choice")
+            return address.linked_choice(name, default, options)
         about = "\n".join(f"- **{each.label}.** {each.about}" for each in options.values())
         labels = {value: each.label for value, each in options.items()}
         if name == "model":

@@ -1,6 +1,6 @@
 """Upload a table, see how it was read, and correct that.
 
-A page calls `upload_table`, or places its three parts itself. The file and its table live in
+A page places `choose_file`, `read_or_explain` and `show_reading`. The file and its table live in
 the visitor's session under `key`: they survive a trip to another page, and reach nobody else.
 """
 
@@ -66,18 +66,7 @@ class Upload:
         self.given, self.table, self.error, self.reading_id = options, None, None, uuid4().hex
 
 
-def upload_table(key: str, label: str = "Your table", help: str | None = None) -> Table | None:
-    """The uploader, then any refusal, then how the file was read. None until there is a table."""
-    if (upload := choose_file(key, label, help)) is None:
-        return None
-    table = read_or_explain(upload)
-    with st.expander("How the file was read", expanded=table is None):
-        show_reading(upload)
-    return table
-
-
-def choose_file(key: str, label: str = "Your table", help: str | None = None) -> Upload | None:
-    """The uploader alone."""
+def choose_file(key: str, help: str | None = None) -> Upload | None:
     widget = f"{key}_file"
 
     def remember() -> None:
@@ -85,7 +74,7 @@ def choose_file(key: str, label: str = "Your table", help: str | None = None) ->
         st.session_state[key] = file and Upload(file.name, file.getvalue())
 
     file = st.file_uploader(
-        label,
+        "Your table",
         key=widget,
         on_change=remember,
         max_upload_size=limits.MAX_FILE_BYTES // limits.MEGABYTE,
@@ -108,8 +97,13 @@ def read_or_explain(upload: Upload) -> Table | None:
     with st.spinner("Reading the file"):
         table = upload.read()
     if upload.error:
-        st.error(prose(upload.error), icon=":material/error:")
+        show_refusal(upload.error)
     return table
+
+
+def show_refusal(cause: object) -> None:
+    """Why a table cannot be used. The cause may quote the visitor's text."""
+    st.error(prose(str(cause)), icon=":material/error:")
 
 
 def show_reading(upload: Upload) -> None:

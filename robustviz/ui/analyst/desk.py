@@ -1,8 +1,6 @@
 """One visitor's work on one table. It lives in their session, never in a shared cache."""
 
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
 
 import numpy as np
 import streamlit as st
@@ -11,9 +9,9 @@ from robustviz.audit import Audit, scan
 from robustviz.records import Indices
 from robustviz.tables import Table
 from robustviz.ui import address
+from robustviz.ui.latest import Latest
 from robustviz.ui.upload import Upload
 
-T = TypeVar("T")
 TAB, ROWS_TAB = "data_tab", "rows"
 ROW_PIXELS = 28
 NO_ROWS: Indices = np.empty(0, np.intp)
@@ -28,21 +26,12 @@ class Desk:
     """The rows that were selected in a chart."""
     selections: int = 0
     """Counts the changes of selection, each of which gives the table of rows a fresh start."""
-    _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    keep: Latest = field(default_factory=Latest)
+    """The results for this table, which go with it."""
 
     def key(self, widget: str) -> str:
         """A widget's key, so that its value does not carry over to another table."""
         return f"{widget}_{self.reading_id}"
-
-    def keep(self, slot: str, inputs: Hashable, make: Callable[[], T]) -> T:
-        """The last result of each kind is kept until its inputs change."""
-        if not self.has(slot, inputs):
-            self._kept.pop(slot, None)
-            self._kept[slot] = inputs, make()
-        return self._kept[slot][1]
-
-    def has(self, slot: str, inputs: Hashable) -> bool:
-        return slot in self._kept and self._kept[slot][0] == inputs
 
     def fitted(self, columns: tuple[str, ...] | None = None, by: str | None = None) -> Audit:
         """The scan before the analyst's adjustments. The default one is kept apart."""

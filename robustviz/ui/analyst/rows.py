@@ -8,7 +8,7 @@ import streamlit as st
 
 from robustviz.figures.audit_views import HOW_TO_READ, Drawn, linked_views, telling_pair
 from robustviz.records import Indices
-from robustviz.reports.analysis import Analysis
+from robustviz.reports.analysis import MOST_LABELS, Analysis
 from robustviz.ui.analyst.desk import ROW_PIXELS, Desk
 from robustviz.ui.analyst.selection import selectable_chart
 from robustviz.ui.analyst.verdict import show_notes
@@ -78,7 +78,7 @@ def _choose_listing(desk: Desk, analysis: Analysis) -> Listing:
 def _table(desk: Desk, analysis: Analysis, listing: Listing) -> Indices:
     """Draw the listing, and give the rows that are ticked in it."""
     table, audit, rows = analysis.table, analysis.audit, listing.rows[:MOST_ROWS]
-    labels = audit.label_columns[:2]
+    labels = audit.label_columns[:MOST_LABELS]
     names = list(dict.fromkeys([*labels, *audit.columns, *table.frame.columns]))[:MOST_COLUMNS]
     reasons = audit.reasons[rows]
     if listing.name.startswith("Group"):  # the description stands above, once

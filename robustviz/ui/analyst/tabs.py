@@ -34,7 +34,7 @@ VIEWS = {
 def linked_tab() -> str:
     """The tab that the address asks for."""
     st.html(Path(__file__).with_name("page.css"))
-    return address.linked(TAB, ROWS_TAB, str, LABELS.__contains__, f"one of {', '.join(LABELS)}")
+    return address.linked_choice(TAB, ROWS_TAB, LABELS)
 
 
 def show_tabs(name: str, desk: Desk, analysis: Analysis, upload: Upload) -> None:

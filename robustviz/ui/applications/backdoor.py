@@ -13,8 +13,9 @@ from robustviz.figures.backdoor import backdoor_animation, evidence_figure
 from robustviz.figures.backdoor_images import planting
 from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack, Experiment
-from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
+from robustviz.ui.applications.own_table import OwnTable, refuse
 from robustviz.ui.key_figures import key_figures
+from robustviz.ui.latest import remembered
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill
@@ -80,13 +81,11 @@ def _train(experiment: Experiment, method: str) -> None:
 
 def has_classes(own: OwnTable) -> bool:
     count = own.labels.nunique()
-    if fits := count <= min(MAX_LABELS, len(own.labels) / MIN_ROWS_PER_LABEL):
-        return fits
+    if count <= min(MAX_LABELS, len(own.labels) / MIN_ROWS_PER_LABEL):
+        return True
     refuse(
-        ValueError(
-            f"The label column has {count:,} different values. It needs at most {MAX_LABELS} "
-            f"classes, of about {MIN_ROWS_PER_LABEL} rows or more."
-        )
+        f"The label column has {count:,} different values. It needs at most {MAX_LABELS} "
+        f"classes, of about {MIN_ROWS_PER_LABEL} rows or more."
     )
     return False
 

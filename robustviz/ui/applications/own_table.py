@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,9 @@ from robustviz.audit.columns import read_numbers, why_not_measurement, why_not_n
 from robustviz.records import Mask, Matrix, Vector
 from robustviz.tables import Table, TableError
 from robustviz.tables.writing import csv_chunks
-from robustviz.ui.prose import prose
+from robustviz.ui.latest import remembered
 from robustviz.ui.take_away import download
-from robustviz.ui.upload import choose_file, read_or_explain, show_reading
-
-Result = TypeVar("Result")
+from robustviz.ui.upload import choose_file, read_or_explain, show_reading, show_refusal
 
 MIN_ROWS, MAX_CELLS = 20, 10_000_000
 # A column that lacks more of its cells than this would cost too many rows, so it starts left out.
@@ -45,13 +42,6 @@ class OwnTable:
 
     def offer_verdicts(self, removed: Callable[[], Mask], help: str) -> None:
         download("Your rows, marked (CSV)", lambda: self.marked_csv(removed()), "marked.csv", help)
-
-
-def remembered(slot: str, identity: Hashable, make: Callable[[], Result]) -> Result:
-    """The session's latest result in this slot, made anew when `identity` changes."""
-    if st.session_state.get(slot, (None,))[0] != identity:
-        st.session_state[slot] = identity, make()
-    return st.session_state[slot][1]
 
 
 def own_table(key: str, role: str, about: str, optional: bool = False) -> OwnTable | None:
@@ -95,8 +85,8 @@ def own_table(key: str, role: str, about: str, optional: bool = False) -> OwnTab
     return own
 
 
-def refuse(cause: Exception) -> None:
-    st.error(prose(f"{cause} The example is shown instead."), icon=":material/error:")
+def refuse(cause: Exception | str) -> None:
+    show_refusal(f"{cause} The example is shown instead.")
 
 
 def _numbers(table: Table) -> dict[str, Vector]:

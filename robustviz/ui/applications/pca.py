@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 
 from robustviz.studies.europe import COMPONENTS, MARKERS, People, simulate_people
 from robustviz.studies.maps import Maps, noise_rows, on_one_scale
-from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
+from robustviz.ui.applications.own_table import OwnTable, refuse
 from robustviz.ui.key_figures import key_figures
+from robustviz.ui.latest import remembered
 
 LabelledMaps = tuple[Maps, NDArray[np.str_]]
 

@@ -22,8 +22,8 @@ from robustviz.studies.poisoning.descents import (
     settled_step,
 )
 from robustviz.studies.poisoning.trial import SWEEP, WARY_EPS, Trial
-from robustviz.ui.applications.own_table import remembered
 from robustviz.ui.key_figures import KeyFigures, key_figures
+from robustviz.ui.latest import remembered
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.player import player
 from robustviz.ui.plotly_library import Fill

@@ -19,7 +19,8 @@ from robustviz.studies.poisoning.tasks import (
 )
 from robustviz.studies.poisoning.trial import SWEEP, Trial
 from robustviz.ui import address
-from robustviz.ui.applications.own_table import OwnTable, refuse, remembered
+from robustviz.ui.applications.own_table import OwnTable, refuse
+from robustviz.ui.latest import remembered
 from robustviz.ui.scenario import seed_control
 
 DIMENSIONS = (2, 5, 10, 20, 50, 100, 200, 500)
@@ -56,7 +57,7 @@ def own_task(own: OwnTable, seed: int) -> Task | None:
         return split_task(own.features[some], target[some], classifies, seed)
 
     try:
-        return remembered("poisoning_task", (own.identity, seed), make)
+        return remembered("poisoning_own_task", (own.identity, seed), make)
     except ValueError as cause:
         refuse(cause)
         return None

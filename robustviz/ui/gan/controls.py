@@ -46,7 +46,7 @@ DISCRIMINATORS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def linked_view() -> str:
-    return address.linked(VIEW, OWN, str, VIEWS.__contains__, f"one of {', '.join(VIEWS)}")
+    return address.linked_choice(VIEW, OWN, VIEWS)
 
 
 def view_control(view: str) -> None:
@@ -138,4 +138,4 @@ def _advanced(for_scatter: bool) -> dict[str, Any]:
 
 
 def linked_trained() -> bool:
-    return address.linked(TRAINED, "0", str, ("0", "1").__contains__, "0 or 1") == "1"
+    return address.linked_choice(TRAINED, "0", ("0", "1")) == "1"
