@@ -19,7 +19,7 @@ from robustviz.tables.records import TableError
 from robustviz.tables.wording import counted, listed, quoted
 
 # Row groups are joined into pieces of about this size. Smaller ones cost more in scheduling.
-PIECE_BYTES = 32_000_000
+PIECE_BYTES = 16_000_000
 SUFFIXES = (".parquet", ".parq", ".pq")
 # The names under which pandas and Dask store an index that has none.
 UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
@@ -49,17 +49,22 @@ class Reader:
     def __call__(
         self, piece: Sequence[RowGroup], columns: Sequence[str] | None = None
     ) -> pd.DataFrame:
+        # Arrow's own pool holds on to freed memory, and Dask halts a worker that seems full.
+        pa.set_memory_pool(pa.system_memory_pool())
         names = self.schema.names if columns is None else [*columns, *self.index]
         schema = pa.schema(map(self.schema.field, names))
         tables = [schema.empty_table()]
         for file, groups in groupby(piece, lambda group: group.file):
             with _naming(file), pq.ParquetFile(file.path) as parquet:
-                table = parquet.read_row_groups([group.number for group in groups], names)
+                numbers = [group.number for group in groups]
+                table = parquet.read_row_groups(numbers, names, use_threads=False)
                 for key, value in file.keys.items():
                     table = table.append_column(key, pa.repeat(value, len(table)))
                 table.validate(full=True)
                 tables.append(table.select(names).cast(schema))
-        frame = pa.concat_tables(tables).to_pandas(types_mapper=_pandas_type, split_blocks=True)
+        frame = pa.concat_tables(tables).to_pandas(
+            types_mapper=_pandas_type, split_blocks=True, use_threads=False
+        )
         return frame.set_index(self.index) if self.index else frame
 
 

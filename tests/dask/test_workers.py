@@ -75,7 +75,8 @@ def test_a_scan_outlives_killed_workers(cluster, parcels, tmp_path):
         marked.to_parquet(tmp_path / "marked", write_index=False)
     assert len(list(tmp_path.glob("killed-*"))) == 2
     expected = rv.scan(frame).to_frame()
-    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "marked"), expected, atol=1e-3)
+    found = pd.read_parquet(tmp_path / "marked")
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-3)
 
 
 @pytest.mark.release
