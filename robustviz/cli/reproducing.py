@@ -102,8 +102,8 @@ def print_tables(plan: Plan, outcomes: Outcomes) -> None:
             table.add_row(label, cell.column, *_figures(cell, plan, outcomes))
         console.print(f"{TABLES[name]['title']}. {TABLES[name]['about']}", table)
     console.print(
-        f"Ours: the mean over seeds 0 to {plan.repeats - 1}, with the GANs on the {plan.recipe} recipe. "
-        "Published: the mean of 10 repeats. "
+        f"Ours: the mean over seeds 0 to {plan.repeats - 1}, with the GANs on the "
+        f"{plan.recipe} recipe. Published: the mean of 10 repeats. "
         + (
             "This quick run has 1/25 of the rows and 1/10 of the columns, so its errors are not "
             "comparable with the published ones."
