@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation, Frame
@@ -30,7 +29,7 @@ ENDINGS = {
 }
 
 
-def maps_animation(maps: Maps, labels: NDArray[np.str_], clean_title: str) -> Animation:
+def maps_animation(maps: Maps, labels: np.ndarray, clean_title: str) -> Animation:
     """`labels` names the group of each row that is not noise."""
     everyone, steps = np.ones(len(maps.data), bool), maps.trace.steps
     painter = _Painter(maps, labels)
@@ -72,7 +71,7 @@ def maps_animation(maps: Maps, labels: NDArray[np.str_], clean_title: str) -> An
 class _Painter:
     """Gives each group the same colour and name on every map."""
 
-    def __init__(self, maps: Maps, labels: NDArray[np.str_]) -> None:
+    def __init__(self, maps: Maps, labels: np.ndarray) -> None:
         self.is_noise = maps.is_noise
         names, groups, counts = np.unique(labels, return_inverse=True, return_counts=True)
         largest = np.argsort(-counts, kind="stable")[:MAX_NAMES]

@@ -14,7 +14,9 @@ import streamlit as st
 from robustviz.tables import ReadOptions, Table, TableError, limits, load_table
 from robustviz.tables.reader import outline
 from robustviz.tables.records import DECIMAL_MARKS, SEPARATORS, Kind
+from robustviz.ui.latest import Latest
 from robustviz.ui.prose import as_list, literal, prose
+from robustviz.ui.weakly import weakly
 
 PREVIEW_ROWS = 20
 PREVIEW_COLUMNS = 100
@@ -50,6 +52,8 @@ class Upload:
     sheets: tuple[str, ...] = ()
     reading_id: str = field(default_factory=lambda: uuid4().hex)
     """Changes with the file and its options: a key for widgets and results that depend on them."""
+    keep: Latest = field(default_factory=Latest)
+    """What a page works out from the file, which goes when the file does."""
 
     def read(self) -> Table | None:
         """The table, read once; None if it was refused, with the cause in `error`."""
@@ -65,12 +69,17 @@ class Upload:
     def set_options(self, options: ReadOptions) -> None:
         self.given, self.table, self.error, self.reading_id = options, None, None, uuid4().hex
 
+    def set_option(self, option: str, value: Any) -> None:
+        given = ReadOptions() if option == "sheet" else self.given  # each has its own header line
+        self.set_options(replace(given, **{option: value}))
+
 
 def choose_file(key: str, help: str | None = None) -> Upload | None:
     widget = f"{key}_file"
 
     def remember() -> None:
         file = st.session_state[widget]
+        st.session_state.pop(key, None)  # a value that is overwritten stays until the next run
         st.session_state[key] = file and Upload(file.name, file.getvalue())
 
     file = st.file_uploader(
@@ -128,16 +137,14 @@ def show_reading(upload: Upload) -> None:
 
 def _controls(upload: Upload) -> None:
     options = upload.table.options if upload.table else upload.given
+    set_option = weakly(upload.set_option)
 
     def key(option: str) -> str:
         return f"{option}_{upload.reading_id}"
 
     def change(option: str, widget: str, choices: dict[str, Any] | None = None) -> None:
         value = st.session_state[widget]
-        value = choices.get(value) if choices else value
-        # Another sheet has its own header line.
-        given = ReadOptions() if option == "sheet" else upload.given
-        upload.set_options(replace(given, **{option: value}))
+        set_option(option, choices.get(value) if choices else value)
 
     def pick(option: str, label: str, choices: dict[str, str], help: str) -> None:
         values, value = list(choices.values()), getattr(options, option)
@@ -178,7 +185,7 @@ def _controls(upload: Upload) -> None:
             st.button(
                 "Back to automatic",
                 key=key("reset"),
-                on_click=upload.set_options,
+                on_click=weakly(upload.set_options),
                 args=(ReadOptions(),),
                 help="Work out every option from the file again.",
             )

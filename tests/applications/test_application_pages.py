@@ -1,5 +1,6 @@
 import io
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,18 @@ def test_an_odd_table_gets_a_chart_or_a_reason(open_page, name, table):
     page = uploaded(open_page, name, ODD_TABLES[table])
     assert not page.exception
     assert page.error or page.get("bidi_component")
+
+
+@pytest.mark.parametrize("name", ["pca", "backdoor"])
+def test_one_long_label_does_not_widen_all_the_others(open_page, name):
+    table = pd.concat([RANDOM] * 10).assign(label=["x" * 50_000, *"ab" * 599, "a"])
+    open_page(name, source_digit="1", target_digit="1")
+    tracemalloc.start()
+    page = uploaded(open_page, name, table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert page.get("bidi_component")
+    assert peak < len(table) * 50_000
 
 
 def test_verdicts_line_up_with_the_rows_as_typed():

@@ -15,6 +15,7 @@ from robustviz.ui.analyst.opinion import Opinion
 from robustviz.ui.live_chart import live_chart
 from robustviz.ui.plotly_library import Fill
 from robustviz.ui.prose import prose
+from robustviz.ui.weakly import weakly
 
 BEST_KNOWN = "mcd"
 
@@ -83,7 +84,7 @@ def _show(desk: Desk, analysis: Analysis, entry: Entry, opinion: Opinion) -> Non
             if len(disputed):
                 st.button(
                     f"Look at the rows in dispute ({len(disputed):,})",
-                    on_click=desk.look_at,
+                    on_click=weakly(desk.look_at),
                     args=(disputed,),
                     help="Select the rows that only one of the two flags.",
                 )

@@ -14,6 +14,7 @@ from robustviz.ui.upload import Upload
 
 TAB, ROWS_TAB = "data_tab", "rows"
 ROW_PIXELS = 28
+_DESK = "analyst_desk"
 NO_ROWS: Indices = np.empty(0, np.intp)
 
 
@@ -53,6 +54,9 @@ class Desk:
         self.lassoed = rows
         self.selections += 1
 
+    def select_lines(self, lines: list[int]) -> None:
+        self.select(np.flatnonzero(np.isin(self.table.lines, lines)))
+
     def look_at(self, rows: Indices) -> None:
         self.select(rows)
         address.ask({TAB: ROWS_TAB})
@@ -63,11 +67,10 @@ class Desk:
 
 
 def desk_for(upload: Upload, table: Table) -> Desk:
-    desk: Desk | None = st.session_state.get("analyst_desk")
-    if desk is None or desk.reading_id != upload.reading_id:
-        desk = st.session_state["analyst_desk"] = Desk(upload.reading_id, table)
-    return desk
+    if _DESK in st.session_state and st.session_state[_DESK].reading_id != upload.reading_id:
+        clear_desk()
+    return st.session_state.setdefault(_DESK, Desk(upload.reading_id, table))
 
 
 def clear_desk() -> None:
-    st.session_state.pop("analyst_desk", None)
+    st.session_state.pop(_DESK, None)

@@ -14,6 +14,7 @@ from robustviz.ui.analyst.selection import selectable_chart
 from robustviz.ui.analyst.verdict import show_notes
 from robustviz.ui.plotly_library import Fill
 from robustviz.ui.prose import prose
+from robustviz.ui.weakly import weakly
 
 # The browser gets the whole list on every click; the downloads have every row.
 MOST_ROWS, MOST_COLUMNS = 2000, 60
@@ -43,12 +44,7 @@ def show_rows(desk: Desk, analysis: Analysis) -> None:
         table = analysis.table
         figure = linked_views(analysis.audit, table.lines, table.line_word, pair, selected)
         figure["layout"]["uirevision"] = str(id(analysis.audit))
-        selectable_chart(
-            figure,
-            "analyst_views",
-            CHART_HEIGHT,
-            lambda lines: desk.select(np.flatnonzero(np.isin(table.lines, lines))),
-        )
+        selectable_chart(figure, "analyst_views", CHART_HEIGHT, weakly(desk.select_lines))
     if len(selected) == 1 and (reason := analysis.audit.reasons[selected[0]]):
         st.info(prose(f"{analysis.row_names(selected)[0]}: {reason}"))
     show_notes(analysis)
@@ -123,19 +119,19 @@ def _actions(desk: Desk, analysis: Analysis, selected: Indices) -> None:
     if is_outlier.any():
         st.button(
             "Keep",
-            on_click=desk.overrule,
+            on_click=weakly(desk.overrule),
             args=(selected[is_outlier], False),
             help="Overrule the scan: the selected rows are not outliers.",
         )
     if not is_outlier.all():
         st.button(
             "Mark as outlier",
-            on_click=desk.overrule,
+            on_click=weakly(desk.overrule),
             args=(selected[~is_outlier], True),
             help="Overrule the scan: the selected rows are outliers.",
         )
     if len(selected):
-        st.button("Deselect", on_click=desk.select, help="Show the list again.")
+        st.button("Deselect", on_click=weakly(desk.select), help="Show the list again.")
     elif desk.overruled:
         st.button(
             f"Undo my decisions ({len(desk.overruled):,})",

@@ -19,11 +19,15 @@ def show_downloads(desk: Desk, analysis: Analysis, upload: Upload, is_open: bool
     marked, cleaned, report = (column.container(border=True) for column in st.columns(3))
     groups = cleaned.container()
     if audit.groups:
+        labels = {
+            number: f"Group {number} ({size:,} rows)"
+            for number, size in enumerate(audit.group_sizes, 1)
+        }
         # Keyed by the members, so that a tick never passes to another group of the same number.
         removed = cleaned.multiselect(
             "Also remove",
-            range(1, len(audit.groups) + 1),
-            format_func=lambda number: f"Group {number} ({len(audit.groups[number - 1]):,} rows)",
+            list(labels),
+            format_func=labels.__getitem__,
             placeholder="no group",
             key=desk.key(f"removed_{hash(audit.group_numbers.tobytes())}"),
             help="A group is often a real second population, so it stays unless you say so.",

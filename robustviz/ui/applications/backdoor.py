@@ -91,12 +91,12 @@ def has_classes(own: OwnTable) -> bool:
 
 
 def show_own(own: OwnTable, eps: float, method: str) -> None:
-    labels = own.labels.to_numpy(str)
+    labels = own.label_texts
     about = "Safer if many labels may be attacked. It also removes unusual but honest rows."
     every = method == "top" or st.sidebar.toggle("Remove from every label", help=about)
     with st.spinner("Scoring every label…"):
-        screening = remembered(
-            "backdoor_screening",
+        screening = own.keep(
+            "screening",
             (own.identity, eps, method, every),
             lambda: screen(own.features, labels, eps, method, every),
         )

@@ -1,7 +1,7 @@
 """A visitor's table as a matrix with a label for each row. It never leaves their session."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from robustviz.audit.columns import read_numbers, why_not_measurement, why_not_n
 from robustviz.records import Mask, Matrix, Vector
 from robustviz.tables import Table, TableError
 from robustviz.tables.writing import csv_chunks
-from robustviz.ui.latest import remembered
+from robustviz.ui.latest import Latest
 from robustviz.ui.take_away import download
 from robustviz.ui.upload import choose_file, read_or_explain, show_reading, show_refusal
 
@@ -33,6 +33,13 @@ class OwnTable:
     """Empty text if no column was chosen."""
     identity: Hashable
     """Changes with the file and with the choice of columns."""
+    keep: Latest = field(default_factory=Latest)
+    """The upload's, for results that hold these rows."""
+
+    @property
+    def label_texts(self) -> np.ndarray:
+        """As objects: in an array of text, every row would be as wide as the longest label."""
+        return self.labels.astype(str).to_numpy(object)
 
     def marked_csv(self, removed: Mask) -> bytes:
         """The table as it was typed, with what became of each row."""
@@ -58,7 +65,7 @@ def own_table(key: str, role: str, about: str, optional: bool = False) -> OwnTab
     if table is None:
         return None
     try:
-        numbers = remembered(f"{key}_numbers", upload.reading_id, lambda: _numbers(table))
+        numbers = upload.keep("numbers", upload.reading_id, lambda: _numbers(table))
         names = list(table.frame)
         label = choices.selectbox(
             role,
@@ -76,7 +83,8 @@ def own_table(key: str, role: str, about: str, optional: bool = False) -> OwnTab
             help="Text is always left out. IDs and columns with many gaps are, to begin with.",
         )
         columns = [cells for name, cells in numbers.items() if name not in (label, *left_out)]
-        own = _complete_rows(table, columns, label, (upload.reading_id, label, *left_out))
+        identity = upload.reading_id, label, *left_out
+        own = _complete_rows(table, columns, label, identity, upload.keep)
     except TableError as refusal:
         refuse(refusal)
         return None
@@ -119,7 +127,7 @@ def _likely_label(table: Table, numbers: dict[str, Vector], optional: bool) -> i
 
 
 def _complete_rows(
-    table: Table, columns: list[Vector], label: str | None, identity: Hashable
+    table: Table, columns: list[Vector], label: str | None, identity: Hashable, keep: Latest
 ) -> OwnTable:
     if not columns:
         raise TableError("The table has no column of measurements to work on.")
@@ -130,4 +138,4 @@ def _complete_rows(
     if used.sum() < MIN_ROWS:
         raise TableError(f"Only {used.sum()} rows have no gap, and at least {MIN_ROWS} are needed.")
     labels = pd.Series("", table.frame.index) if label is None else table.frame[label]
-    return OwnTable(table, used, features[used], labels[used], identity)
+    return OwnTable(table, used, features[used], labels[used], identity, keep)

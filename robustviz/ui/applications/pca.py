@@ -8,9 +8,8 @@ from robustviz.studies.europe import COMPONENTS, MARKERS, People, simulate_peopl
 from robustviz.studies.maps import Maps, noise_rows, on_one_scale
 from robustviz.ui.applications.own_table import OwnTable, refuse
 from robustviz.ui.key_figures import key_figures
-from robustviz.ui.latest import remembered
 
-LabelledMaps = tuple[Maps, NDArray[np.str_]]
+LabelledMaps = tuple[Maps, np.ndarray]
 
 OWN_CODE = """import robustviz as rv
 
@@ -36,10 +35,10 @@ def of_table(own: OwnTable, scaled: bool, eps: float, noise: str, seed: int) -> 
         if own.features.shape[1] < 3:
             raise ValueError("A map of two components needs at least three columns of numbers.")
         clean = on_one_scale(own.features) if scaled else own.features
-        return Maps(clean, noise_rows(clean, eps, noise, seed)), own.labels.to_numpy(str)
+        return Maps(clean, noise_rows(clean, eps, noise, seed)), own.label_texts
 
     try:
-        return remembered("pca_maps", (own.identity, scaled, eps, noise, seed), make)
+        return own.keep("maps", (own.identity, scaled, eps, noise, seed), make)
     except ValueError as cause:
         refuse(cause)
         return None

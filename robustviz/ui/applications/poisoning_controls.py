@@ -57,7 +57,7 @@ def own_task(own: OwnTable, seed: int) -> Task | None:
         return split_task(own.features[some], target[some], classifies, seed)
 
     try:
-        return remembered("poisoning_own_task", (own.identity, seed), make)
+        return own.keep("task", (own.identity, seed), make)
     except ValueError as cause:
         refuse(cause)
         return None
