@@ -1,6 +1,7 @@
 import streamlit as st
 
-from robustviz.figures.hiding import MAX_POINTS, hiding_figure
+from robustviz.figures.hiding import hiding_figure
+from robustviz.figures.marks import MAX_POINTS
 from robustviz.metrics import location_error
 from robustviz.studies.hiding import FALSE_ALARMS, look
 from robustviz.ui import address

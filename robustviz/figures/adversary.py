@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from robustviz.figures import theme
+from robustviz.figures.marks import mark
 from robustviz.figures.theme import Figure, Role, axis, on_panel, points
 from robustviz.metrics import location_error
 from robustviz.records import Sample, Vector
@@ -32,7 +33,7 @@ def board_figure(sample: Sample, estimates: Mapping[str, Vector]) -> Figure:
     for name, role in ROLES.items():
         if name not in estimates:
             continue
-        traces.append(points(role, *estimates[name][:, None], showlegend=False, hoverinfo="skip"))
+        traces.append(mark(role, estimates[name], showlegend=False, hoverinfo="skip"))
         label = {"mode": "markers+text", "text": f"{errors[name]:.2f}", "cliponaxis": False}
         traces.append(
             points(

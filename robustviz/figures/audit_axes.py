@@ -24,12 +24,6 @@ def wrapped(text: str, width: int = 36, lines: int = 2) -> str:
     return "<br>".join(map(plain, textwrap.wrap(text, width, max_lines=lines, placeholder="…")))
 
 
-def heading(title: str, left: float, bottom: float = 1) -> dict[str, Any]:
-    """A panel's title, as an annotation."""
-    place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-    return {"text": f"<b>{title}</b>", "x": left, "y": bottom, "showarrow": False, **place}
-
-
 @dataclass(frozen=True)
 class Squeeze:
     """Linear up to `bend` and logarithmic beyond, so one wild row does not shrink the rest."""

@@ -8,8 +8,9 @@ import pandas as pd
 
 from robustviz.audit import Audit, Fault, Impact
 from robustviz.figures import theme
-from robustviz.figures.audit_axes import heading, short, wrapped
+from robustviz.figures.audit_axes import short, wrapped
 from robustviz.figures.theme import Figure, Role, axis, on_panel, points
+from robustviz.figures.titles import heading
 from robustviz.records import Indices
 
 MAP_COLUMNS = 14
@@ -84,9 +85,10 @@ def correlations(impact: Impact, compare: bool = True) -> Figure:
     maps = {"Correlations of all rows": (0.54 if compare else 0.0, 1.0)}
     if compare:
         maps["Without the outliers"] = 0.0, 0.46
-    traces, titles, axes = [], [], {}
+    traces, titles = [], []
+    axes: dict[str, Any] = {}
     for number, (title, domain) in enumerate(maps.items()):
-        values, place = both[number][np.ix_(shown, shown)], on_panel(2) if number else {}
+        values, place = both[number][np.ix_(shown, shown)], on_panel(number + 1)
         traces.append({**style, "z": values.tolist(), "showscale": not number, **place})
         if len(shown) <= LABELLED_COLUMNS:
             down, across = np.indices(values.shape).reshape(2, -1)

@@ -7,8 +7,9 @@ import numpy as np
 
 from robustviz.audit import Audit, Fault
 from robustviz.figures import theme
-from robustviz.figures.audit_axes import LARGEST, Squeeze, heading, short, wrapped
+from robustviz.figures.audit_axes import LARGEST, Squeeze, short, wrapped
 from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel, points
+from robustviz.figures.titles import heading
 from robustviz.moments import subsample
 from robustviz.records import Indices, Vector
 
@@ -120,7 +121,7 @@ def linked_views(
             trace |= {"legendgroup": role.name, "showlegend": panel == 1}
             if role is SELECTED:
                 trace["marker"] = {**role.marker, "size": 14, "line": {"width": 2}}
-            traces.append(trace | (on_panel(panel) if panel > 1 else {}))
+            traces.append(trace | on_panel(panel))
     traces += [ellipse | {"type": drawn.trace_type} for ellipse in _ellipses(audit, pair)]
 
     x_name, y_name = (short(audit.columns[column]) for column in pair)
@@ -140,7 +141,7 @@ def linked_views(
         annotations=[
             heading(title, left) for title, (left, _) in zip(TITLES, DOMAINS, strict=True)
         ],
-        margin={"l": 10, "r": 10, "t": 50, "b": 10},
+        top=50,
         hovermode="closest",
     )
 

@@ -1,7 +1,6 @@
 """The story of a backdoor in five pictures, and the same evidence for a visitor's own rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,9 @@ import numpy as np
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation, Frame
 from robustviz.figures.backdoor_images import planting, verdicts
-from robustviz.figures.scores import score_histogram, threshold_lines, title
+from robustviz.figures.histograms import score_histogram, threshold_lines
 from robustviz.figures.theme import Figure, Role, Trace, axis, on_panel, points
+from robustviz.figures.titles import title
 from robustviz.filtering.principal import principal_axes
 from robustviz.moments import subsample, whitener
 from robustviz.records import Mask, Matrix, Vector
@@ -18,7 +18,6 @@ from robustviz.studies.backdoor.experiment import Experiment
 
 MAX_POINTS = 1500
 WHITENED_COMPONENTS = 30
-POISON = replace(theme.OUTLIER, name="Poison")
 GUTTER = 0.08
 
 Kinds = Sequence[tuple[Role, Mask]]
@@ -31,7 +30,7 @@ def backdoor_animation(experiment: Experiment, method: str) -> Animation:
     pixels = experiment.poisoned.pixels[labelled].reshape(len(poison), -1).astype(float)
     learned, kinds = (
         experiment.representations[labelled],
-        [(theme.CLEAN, ~poison), (POISON, poison)],
+        [(theme.CLEAN, ~poison), (theme.POISON, poison)],
     )
 
     leading = _leading(learned, WHITENED_COMPONENTS)

@@ -1,8 +1,8 @@
 """The time of exact depth, and the error of approximate depth, against the dimension."""
 
 from robustviz.figures import theme
-from robustviz.figures.hiding import panel_title
 from robustviz.figures.theme import Figure, axis, line, on_panel
+from robustviz.figures.titles import panel_title
 from robustviz.studies.depth_cost import DIMENSIONS, RANDOM_DIRECTIONS, ExactSearch
 
 YEAR = 365.25 * 86_400
@@ -50,5 +50,5 @@ def cost_figure(searches: dict[int, ExactSearch], errors: dict[str, list[float]]
             panel_title("Every direction: too slow", "", LEFT),
             panel_title("Random directions: they miss the outliers", "", RIGHT),
         ],
-        margin={"l": 10, "r": 10, "t": 62, "b": 10},
+        top=62,
     )

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from robustviz.figures import theme
-from robustviz.figures.hiding import cloud, panel_title
-from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel, points
+from robustviz.figures.marks import cloud, mark
+from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel
+from robustviz.figures.titles import panel_title
 from robustviz.moments import column_medians
 from robustviz.records import Matrix, Sample, Vector
 from robustviz.studies.depth_plane import DEGREES, DIRECTIONS, Regions, Slabs, Sweep, TvFit
@@ -33,13 +34,13 @@ def tukey_figure(sample: Sample, regions: Regions, sweep: Sweep, angle: int) -> 
         _band("Half-plane", sweep.point, direction, 0, ENDLESS),
         *_rows(sample),
         *_regions(regions),
-        _mark(theme.TRUTH, sample.location),
-        _mark(theme.MEAN, sample.data.mean(axis=0)),
-        _mark(TUKEY, regions.median),
-        _mark(POINT, sweep.point, marker={**POINT.marker, "line": {"width": 3}}),
+        mark(theme.TRUTH, sample.location),
+        mark(theme.MEAN, sample.data.mean(axis=0)),
+        mark(TUKEY, regions.median),
+        mark(POINT, sweep.point, marker={**POINT.marker, "line": {"width": 3}}),
         _right(line("Share", DEGREES, sweep.shares, theme.PURPLE)),
         _right(_level(sweep.depth, 360)),
-        _right(_mark(theme.ESTIMATE, np.array([angle, sweep.shares[angle]]))),
+        _right(mark(theme.ESTIMATE, np.array([angle, sweep.shares[angle]]))),
     ]
     window = _window(sample, 8)
     near = (sweep.point.clip(*window) == sweep.point).all()
@@ -67,7 +68,7 @@ def covariance_figure(
         ]
     traces += [
         _right(_level(0.5, 180)),
-        _right(_mark(CANDIDATES[chosen], np.array([angle % 180, share]))),
+        _right(mark(CANDIDATES[chosen], np.array([angle % 180, share]))),
     ]
     n = len(sample.data)
     titles = f"{round(share * n):,} of {n:,} rows are in this slab", "A deep one stays near a half"
@@ -84,11 +85,11 @@ def tv_figure(sample: Sample, regions: Regions, fits: dict[float, TvFit], radius
         *({**outline, "fill": "none"} for outline in _regions(regions)),
         _outline("Within r", fit.estimate + radius * DIRECTIONS[::4], theme.ORANGE, "dash"),
         line("Path", path[:, 0], path[:, 1], theme.PURPLE, showlegend=False, hoverinfo="skip"),
-        _mark(RIVAL, fit.rival.centre),
-        _mark(TUKEY, regions.median),
-        _mark(LEARNED, fit.estimate),
+        mark(RIVAL, fit.rival.centre),
+        mark(TUKEY, regions.median),
+        mark(LEARNED, fit.estimate),
         _right(line("Distance", list(fits), gaps, theme.PURPLE, mode="lines+markers")),
-        _right(_mark(LEARNED, np.array([radius, fit.gap]))),
+        _right(mark(LEARNED, np.array([radius, fit.gap]))),
     ]
     # The view closes in with the rivals, and always holds the whole path.
     window = _around(np.vstack([path, regions.median, fit.rival.centre]), 0.2 + 0.3 * radius)
@@ -116,7 +117,7 @@ def _panels(
             panel_title(title, "", domain)
             for title, domain in zip(titles, (LEFT, RIGHT), strict=True)
         ],
-        margin={"l": 10, "r": 10, "t": 62, "b": 10},
+        top=62,
         dragmode=False,
     )
 
@@ -173,10 +174,6 @@ def _area(name: str, polygon: Matrix, fill: str, colour: str, width: float) -> T
 def _outline(name: str, polygon: Matrix, colour: str, dash: str = "solid") -> Trace:
     x, y = np.vstack([polygon, polygon[:1]]).T
     return line(name, x, y, colour, dash, hoverinfo="skip")
-
-
-def _mark(role: Role, place: Vector, **extra: Any) -> Trace:
-    return points(role, *place[:, None], **extra)
 
 
 def _right(trace: Trace) -> Trace:

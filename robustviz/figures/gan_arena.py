@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from robustviz.figures import theme
-from robustviz.figures.hiding import cloud
+from robustviz.figures.marks import cloud, mark
 from robustviz.figures.theme import Trace, axis, line, points
 from robustviz.gan.history import Estimate
 from robustviz.moments import eigenpairs, subsample
@@ -63,13 +63,13 @@ def arena_traces(stage: Stage, position: Position | None) -> list[Trace]:
     truth = _ellipse(Estimate(sample.location, sample.scatter), plane)
     traces += [
         line("True ellipse", *truth, theme.GREEN, "dash", showlegend=False),
-        _mark(theme.MEAN, stage.mean, plane),
-        _mark(theme.TRUTH, sample.location, plane),
+        mark(theme.MEAN, stage.mean @ plane),
+        mark(theme.TRUTH, sample.location @ plane),
     ]
     if position is None:
-        return [*traces, _mark(theme.MEDIAN, stage.median, plane)]
+        return [*traces, mark(theme.MEDIAN, stage.median @ plane)]
     start = position.standings[position.watched].start
-    traces.append(_mark(START, start.location, plane))
+    traces.append(mark(START, start.location @ plane))
     if stage.for_scatter:
         traces.append(line("Start", *_ellipse(start, plane), theme.GREY, "dot", showlegend=False))
     for standing, colour in zip(position.standings, CONTENDER_COLOURS, strict=False):
@@ -97,10 +97,6 @@ def arena_layout(stage: Stage) -> dict[str, Any]:
     }
 
 
-def _mark(role: theme.Role, location: Vector, plane: Matrix, **extra: Any) -> Trace:
-    return points(role, *(location[None] @ plane).T, **extra)
-
-
 def _ellipse(estimate: Estimate, plane: Matrix) -> tuple[Vector, Vector]:
     variances, axes = eigenpairs(plane.T @ estimate.scatter @ plane)
     angles = np.linspace(0, 2 * np.pi, 61)
@@ -116,7 +112,7 @@ def _contender(standing: Standing, plane: Matrix, colour: str) -> list[Trace]:
     return [
         line(standing.label, *_ellipse(standing.estimate, plane), colour, **hidden),
         line(f"{standing.label}: path", across, up, colour, **hidden),
-        _mark(role, standing.estimate.location, plane, **hidden),
+        mark(role, standing.estimate.location @ plane, **hidden),
     ]
 
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from robustviz.figures import theme
-from robustviz.figures.theme import Figure, Trace, axis, bars, on_panel, points
-from robustviz.moments import subsample
+from robustviz.figures.marks import cloud, mark
+from robustviz.figures.theme import Figure, Trace, axis, bars, on_panel
+from robustviz.figures.titles import panel_title
 from robustviz.records import Matrix, Sample, Vector
 from robustviz.studies.hiding import Hiding
 
-MAX_POINTS = 1000
 BINS = 50
 COLUMNS = ((0, 0.27), (0.345, 0.635), (0.71, 1))
 
@@ -42,22 +42,8 @@ def hiding_figure(sample: Sample, hiding: Hiding) -> Figure:
             f"xaxis{below}": axis(x_name, anchor=f"y{below}", **across),
             f"yaxis{below}": axis("Rows", anchor=f"x{below}", domain=(0, 0.24)),
         }
-    margin = {"l": 10, "r": 10, "t": 84, "b": 10}
     titles = _titles(hiding, any_outliers=bool(sample.is_outlier.any()))
-    return theme.figure(traces, barmode="stack", annotations=titles, margin=margin, **layout)
-
-
-def cloud(sample: Sample, plane: Matrix, **extra: Any) -> list[Trace]:
-    """The same share of the clean, the outlying and the deleted rows, projected on a plane."""
-    shown = subsample(len(sample.data), MAX_POINTS)
-    rows, bad = sample.data[shown], sample.is_outlier[shown]
-    deleted = sample.deleted[subsample(len(sample.deleted), max(bad.sum(), 1))]
-    kinds = ((theme.CLEAN, rows[~bad]), (theme.OUTLIER, rows[bad]), (theme.DELETED, deleted))
-    return [
-        points(role, *(each @ plane).T, legendgroup=role.name, **extra)
-        for role, each in kinds
-        if len(each)
-    ]
+    return theme.figure(traces, barmode="stack", annotations=titles, top=84, **layout)
 
 
 def visible_span(values: Vector) -> list[float]:
@@ -75,10 +61,7 @@ def _centres(sample: Sample, hiding: Hiding, plane: Matrix, **extra: Any) -> lis
         (theme.MEAN, hiding.mean),
         (theme.MEDIAN, hiding.median),
     )
-    return [
-        points(role, *(centre[None] @ plane).T, legendgroup=role.name, **extra)
-        for role, centre in centres
-    ]
+    return [mark(role, centre @ plane, legendgroup=role.name, **extra) for role, centre in centres]
 
 
 def _histogram(sample: Sample, values: Vector, span: list[float], panel: int) -> list[Trace]:
@@ -106,9 +89,3 @@ def _titles(hiding: Hiding, any_outliers: bool) -> list[dict[str, Any]]:
         panel_title(title, f"{share:.0%} of outliers stand out" if any_outliers else "", domain)
         for (title, share), domain in zip(shares.items(), COLUMNS, strict=True)
     ]
-
-
-def panel_title(title: str, subtitle: str, domain: tuple[float, float]) -> dict[str, Any]:
-    place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "center", "yanchor": "bottom"}
-    text = f'<span style="font-size:120%"><b>{title}</b><br>{subtitle}</span>'
-    return {"text": text, "x": sum(domain) / 2, "showarrow": False, **place}

@@ -7,8 +7,9 @@ import numpy as np
 
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation, Frame
-from robustviz.figures.scores import score_histogram, threshold_lines, title
+from robustviz.figures.histograms import score_histogram, threshold_lines
 from robustviz.figures.theme import Trace, axis, on_panel, points
+from robustviz.figures.titles import title
 from robustviz.moments import subsample
 from robustviz.records import Mask, Matrix, Stop
 from robustviz.studies.maps import Map, Maps
@@ -87,7 +88,7 @@ class _Painter:
             self.colour[members] = chosen[-1]
 
     def draw(self, panel: int, chart: Map, kept: Mask, leaving: Mask) -> list[Trace]:
-        on: dict[str, Any] = {**(on_panel(panel) if panel > 1 else {}), "showlegend": False}
+        on: dict[str, Any] = {**on_panel(panel), "showlegend": False}
         shown = np.zeros(len(kept), bool)
         shown[subsample(len(kept), MAX_POINTS)] = True
         shown[np.flatnonzero(leaving)[:MAX_LEAVING]] = True

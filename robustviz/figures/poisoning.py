@@ -7,8 +7,9 @@ import numpy as np
 
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation, Frame
-from robustviz.figures.scores import score_histogram, threshold_lines, title
+from robustviz.figures.histograms import score_histogram, threshold_lines
 from robustviz.figures.theme import Trace, axis, line, on_panel, points
+from robustviz.figures.titles import title
 from robustviz.filtering.pursuit import unit_columns
 from robustviz.moments import subsample
 from robustviz.records import Mask, Matrix, Vector
@@ -18,7 +19,6 @@ from robustviz.studies.poisoning.defences import Defended
 from robustviz.studies.poisoning.tasks import Task
 
 MAX_POINTS = 1000
-POISON = replace(theme.OUTLIER, name="Poison")
 ONE_CLASS = replace(theme.CLEAN, name="One class")
 OTHER_CLASS = replace(theme.CLEAN, name="The other", colour=theme.BLUE, symbol="square")
 LEFT, RIGHT = (0, 0.58), (0.68, 1)
@@ -104,7 +104,7 @@ class _Stage:
         clean_role = ONE_CLASS if self.task.classifies else theme.CLEAN
         kinds = [(theme.REMOVED, ~kept), (clean_role, kept & ~poison & ~other)]
         kinds += [(OTHER_CLASS, kept & ~poison & other)] * self.task.classifies
-        kinds += [(theme.LEAVING, leaving), (POISON, kept & poison)]
+        kinds += [(theme.LEAVING, leaving), (theme.POISON, kept & poison)]
         traces = [points(role, *self.places[shown & of].T) for role, of in kinds]
         clean, now = self._line(self.clean), self._line(self.fits[number])
         traces.append(line("Clean fit", clean[0], clean[1], theme.GREEN, "dash"))
@@ -112,7 +112,7 @@ class _Stage:
         traces[-1]["line"]["width"] = 4
         roots = np.sqrt(scores)
         traces += score_histogram(
-            roots, [(theme.CLEAN, kept & ~poison), (POISON, kept & poison)], 2
+            roots, [(theme.CLEAN, kept & ~poison), (theme.POISON, kept & poison)], 2
         )
         shapes = threshold_lines(np.sqrt(cuts).tolist(), roots[kept], 2)
         return theme.figure([*traces, *self._errors(number)], **self._layout(), shapes=shapes)

@@ -7,8 +7,8 @@ import numpy as np
 
 from robustviz.figures import theme
 from robustviz.figures.poisoning import error_axis
-from robustviz.figures.scores import title
 from robustviz.figures.theme import Figure, axis, line, on_panel, points
+from robustviz.figures.titles import title
 from robustviz.records import Mask, Matrix, Vector
 from robustviz.studies.poisoning.defences import DEFENCES
 from robustviz.studies.poisoning.descents import AGGREGATORS

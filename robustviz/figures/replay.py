@@ -7,7 +7,8 @@ import numpy as np
 
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation, Frame
-from robustviz.figures.replay_panels import Moment, Panels
+from robustviz.figures.replay_histogram import Moment
+from robustviz.figures.replay_panels import Panels
 from robustviz.records import Matrix, Probe, Sample, Stop, Trace
 from robustviz.studies.progress import judge
 

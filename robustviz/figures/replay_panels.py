@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from robustviz.figures import theme
-from robustviz.figures.theme import Figure, Role, Trace, axis, bars, line, on_panel, points
-from robustviz.filtering.bell import Excess
+from robustviz.figures.histograms import threshold_lines
+from robustviz.figures.marks import mark
+from robustviz.figures.replay_histogram import Moment, cut_marks, histogram
+from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel, points
 from robustviz.moments import eigenpairs, subsample
 from robustviz.records import Mask, Matrix, Sample, Step, Vector
 from robustviz.studies.progress import Progress
@@ -17,21 +19,6 @@ from robustviz.studies.progress import Progress
 MAX_POINTS = 1200
 MAX_LEAVING = 300
 LEFT, RIGHT = (0, 0.58), (0.68, 1)
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A step, with every row's score and its weight before and after the cut."""
-
-    number: int
-    step: Step
-    scores: Vector
-    before: Vector
-    after: Vector
-
-    @property
-    def leaving(self) -> Mask:
-        return self.after < self.before / 2
 
 
 @dataclass(frozen=True)
@@ -59,15 +46,16 @@ class Panels:
         kept, leaving = moment.before[shown] > 0, moment.leaving[shown]
         rows = [points(theme.REMOVED, x[~kept], y[~kept])]
         rows += [points(role, x[kept & of[shown]], y[kept & of[shown]]) for role, of in self.kinds]
-        marks = [*self._marks(moment.step, place), *self._histogram(moment)]
+        marks = [*self._marks(moment.step, place), *histogram(moment, self.kinds)]
         marks += [*self._spectrum(moment.step), *self._errors(moment.number)]
         layout = self._layout(moment, _span(x[kept]), _span(y[kept]))
         layout["annotations"] = self._arrow(moment, place) + self._thinning_note(len(shown))
 
         rings = points(theme.LEAVING, x[leaving], y[leaving])
         look = theme.figure([*rows, *marks], **layout)
-        cut = theme.figure([*rows, rings, *marks, *_cut_marks(moment)], **layout)
-        cut["layout"]["shapes"] = _thresholds(moment.step, "y2 domain" if self.flat else "paper")
+        cut = theme.figure([*rows, rings, *marks, *cut_marks(moment)], **layout)
+        cuts = moment.step.cut.thresholds if moment.step.cut else ()
+        cut["layout"]["shapes"] = threshold_lines(cuts, moment.step.edges, 2, tall=not self.flat)
         return look, cut
 
     def _plane(self, moment: Moment, shown: np.ndarray) -> Callable[[Matrix], Matrix]:
@@ -98,7 +86,7 @@ class Panels:
         marked = [(theme.ESTIMATE, step.probe.estimate)]
         if self.sample:
             marked.insert(0, (theme.TRUTH, self.sample.location))
-        return [points(role, *place(point[None]).T) for role, point in marked]
+        return [mark(role, place(point[None])[0]) for role, point in marked]
 
     def _arrow(self, moment: Moment, place: Callable[[Matrix], Matrix]) -> list[dict[str, Any]]:
         """The suspicious direction, two standard deviations long."""
@@ -122,13 +110,6 @@ class Panels:
             return []
         corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 0, "showarrow": False}
         return [{"text": f"{shown:,} of {len(self.data):,} rows drawn", "opacity": 0.6, **corner}]
-
-    def _histogram(self, moment: Moment) -> list[Trace]:
-        edges = moment.step.edges
-        return [
-            bars(role, edges, _counts(moment, moment.before * of), **on_panel(2))
-            for role, of in self.kinds
-        ]
 
     def _spectrum(self, step: Step) -> list[Trace]:
         values, bound = step.probe.spectrum, step.probe.bound
@@ -190,45 +171,11 @@ class Panels:
         return layout
 
 
-def _cut_marks(moment: Moment) -> list[Trace]:
-    """The outline of what the histogram loses, and the bell that decided it."""
-    step = moment.step
-    lost, left = _counts(moment, moment.before - moment.after), _counts(moment, moment.after)
-    hatch = {"color": "rgba(0,0,0,0)", "line": {"color": theme.ORANGE, "width": 1.5}}
-    hatch["pattern"] = {"shape": "/", "fgcolor": theme.ORANGE, "size": 5, "solidity": 0.45}
-    heights = np.where(lost > 0, lost, np.nan)
-    marks = [bars(theme.LEAVING, step.edges, heights, base=left, marker=hatch, **on_panel(2))]
-    if isinstance(step.cut, Excess):
-        centres, expected = (
-            (step.edges[:-1] + step.edges[1:]) / 2,
-            np.diff(step.cut.bell.below(step.edges)),
-        )
-        marks.append(
-            line("Largest bell", centres, expected, theme.BLUE, showlegend=False, **on_panel(2))
-        )
-    return marks
-
-
-def _thresholds(step: Step, reach: str) -> list[dict[str, Any]]:
-    style = {"type": "line", "line": {"color": theme.ORANGE, "width": 2, "dash": "dash"}}
-    return [
-        {"x0": at, "x1": at, "xref": "x2", "y0": 0, "y1": 1, "yref": reach, **style}
-        for at in (step.cut.thresholds if step.cut else ())
-        if step.edges[0] <= at <= step.edges[-1]
-    ]
-
-
 def _labelled(curve: Trace, position: str = "top left", mode: str = "lines") -> Trace:
     """A curve with its name at its last point, not in the legend."""
     names = [""] * (len(curve["x"]) - 1) + [curve["name"]]
     text = {"text": names, "textposition": position, "mode": f"{mode}+text", "cliponaxis": False}
     return {**curve, **text, "showlegend": False, "hoverinfo": "y"}
-
-
-def _counts(moment: Moment, weights: Vector) -> Vector:
-    edges = moment.step.edges
-    bins = np.searchsorted(edges[1:-1], moment.scores, side="right")
-    return np.bincount(bins, weights, len(edges) - 1).astype(float)
 
 
 def _some(rows: Mask) -> np.ndarray:

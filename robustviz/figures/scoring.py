@@ -78,7 +78,7 @@ def _progress(run: Climb, iteration: int) -> list[Trace]:
 
 def _figure(traces: list[Trace], run: Climb) -> Figure:
     ranges = {5: [-0.03, 1.03], 6: [-0.05 * run.divergence, 1.1 * run.divergence]}
-    layout: dict[str, Any] = {"margin": {"l": 10, "r": 10, "t": 10, "b": 10}}
+    layout: dict[str, Any] = {}
     for panel, (across, up, x_name, y_name) in enumerate(PANELS, 1):
         suffix = panel if panel > 1 else ""
         layout |= {
@@ -91,4 +91,4 @@ def _figure(traces: list[Trace], run: Climb) -> Figure:
                 "yanchor": "bottom",
             },
         }
-    return theme.figure(traces, **layout)
+    return theme.figure(traces, top=10, **layout)

@@ -7,8 +7,9 @@ import numpy as np
 
 from robustviz.figures import theme
 from robustviz.figures.animation import Animation, Frame
-from robustviz.figures.hiding import cloud, panel_title
+from robustviz.figures.marks import cloud
 from robustviz.figures.theme import axis, on_panel, points
+from robustviz.figures.titles import panel_title
 from robustviz.metrics import location_error
 from robustviz.studies.teaser import Glimpse
 
@@ -61,6 +62,6 @@ def _frame(glimpse: Glimpse) -> Frame:
         xaxis3=axis("Estimator", domain=PANELS[2], anchor="y3", showgrid=False),
         yaxis3=axis("Distance from the truth", range=(0, 1.3), anchor="x3"),
         annotations=[panel_title(*title, span) for title, span in zip(titles, PANELS, strict=True)],
-        margin={"l": 10, "r": 10, "t": 84, "b": 10},
+        top=84,
     )
     return Frame(figure, title=f"{d} dimensions")

@@ -5,7 +5,7 @@ light and on a dark background. Figures are plain dicts, which Plotly takes as t
 cost a fraction of its checked objects to build.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -40,6 +40,7 @@ class Role:
 CLEAN = Role("Clean", SKY, "circle", 5, 0.6)
 OUTLIER = Role("Outlier", VERMILLION, "diamond", 6, 0.75)
 REMOVED = Role("Removed", GREY, "x", 5, 0.5)
+POISON = replace(OUTLIER, name="Poison")
 LEAVING = Role("About to go", ORANGE, "circle-open", 10, 0.7)
 DELETED = Role("Deleted by the adversary", GREY, "circle-open", 6)
 GENERATED = Role("Generated", PURPLE, "cross", 5, 0.6)
@@ -81,16 +82,19 @@ def axis(title: str, **extra: Any) -> dict[str, Any]:
 
 
 def on_panel(number: int) -> dict[str, str]:
-    """The keywords that put a trace on the axes `xaxis<number>` and `yaxis<number>`."""
-    return {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+    """The keywords that put a trace on the axes `xaxis<number>` and `yaxis<number>`, from 1."""
+    return {"xaxis": f"x{number}", "yaxis": f"y{number}"} if number > 1 else {}
 
 
-def figure(traces: list[Trace], **layout: Any) -> Figure:
-    """Transparent and without a text colour, so that it takes the page's theme."""
+def figure(traces: list[Trace], top: int = 34, **layout: Any) -> Figure:
+    """Transparent and without a text colour, so that it takes the page's theme.
+
+    `top` is the margin, in pixels, for the legend and the titles.
+    """
     base = {
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
+        "margin": {"l": 10, "r": 10, "t": top, "b": 10},
         "legend": {
             "orientation": "h",
             "x": 0,

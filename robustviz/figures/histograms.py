@@ -1,4 +1,4 @@
-"""The parts that the applications' figures share: a histogram of scores, its cuts, and titles."""
+"""A histogram of scores, and the cuts on it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,15 +23,12 @@ def score_histogram(scores: Vector, kinds: Sequence[tuple[Role, Mask]], panel: i
     ]
 
 
-def threshold_lines(cuts: Sequence[float], scores: Vector, panel: int) -> list[dict[str, Any]]:
-    """A dashed line at each cut that falls among the scores."""
+def threshold_lines(
+    cuts: Sequence[float], scores: Vector, panel: int, tall: bool = False
+) -> list[dict[str, Any]]:
+    """A dashed line at each cut that falls among the scores; if `tall`, up the whole figure."""
     style = {"type": "line", "line": {"color": theme.ORANGE, "width": 2, "dash": "dash"}}
-    place = {"xref": f"x{panel}", "y0": 0, "y1": 1, "yref": f"y{panel} domain"}
+    reach = "paper" if tall else f"y{panel} domain"
+    place = {"xref": f"x{panel}", "y0": 0, "y1": 1, "yref": reach}
     among = [cut for cut in cuts if scores.min() <= cut <= scores.max()]
     return [{"x0": cut, "x1": cut, **place, **style} for cut in among]
-
-
-def title(text: str, panel: int | str = "") -> dict[str, Any]:
-    """An annotation above a panel."""
-    place = {"xref": f"x{panel} domain", "yref": f"y{panel} domain", "x": 0.5, "y": 1}
-    return {"text": f"<b>{text}</b>", "yanchor": "bottom", "showarrow": False, **place}
