@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 from robustviz.filtering.cuts import Tails
 from robustviz.filtering.loop import run_filter
 from robustviz.filtering.spectral import top_eigenvector_probe
+from robustviz.filtering.spectrum import noise_edge
 from robustviz.filtering.tails import weighted_quantiles
-from robustviz.filtering.tuned import noise_edge
 from robustviz.moments import Rows, eigenpairs, subsample
 from robustviz.records import (
     NEVER_REMOVED,

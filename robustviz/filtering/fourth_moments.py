@@ -17,8 +17,8 @@ from robustviz.filtering.gaussian import FAILURE_CHANCE
 from robustviz.filtering.loop import run_filter
 from robustviz.filtering.quadratic import Quadratic
 from robustviz.filtering.scores import Distance
+from robustviz.filtering.spectrum import noise_edge
 from robustviz.filtering.tails import heavy_tail_start
-from robustviz.filtering.tuned import noise_edge
 from robustviz.moments import Rows, blocks, eigenpairs, whitener
 from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace, Vector
 

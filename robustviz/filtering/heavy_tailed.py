@@ -2,8 +2,8 @@
 
 from robustviz.filtering.cuts import Fade
 from robustviz.filtering.spectral import top_eigenvector_probe
+from robustviz.filtering.spectrum import noise_edge
 from robustviz.filtering.tails import fade_worst
-from robustviz.filtering.tuned import noise_edge
 from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Algorithm, Probe
 

@@ -11,8 +11,8 @@ from robustviz.filtering.far import largest
 from robustviz.filtering.gaussian import TAIL_FACTOR, GaussianRule
 from robustviz.filtering.quadratic import Quadratic
 from robustviz.filtering.scores import Projection
+from robustviz.filtering.spectrum import noise_edge
 from robustviz.filtering.tails import heavy_tail_start
-from robustviz.filtering.tuned import noise_edge
 from robustviz.moments import Rows, eigenpairs
 from robustviz.records import Algorithm, Matrix, Probe, Vector
 

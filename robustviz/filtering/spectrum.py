@@ -25,6 +25,12 @@ class Spectrum:
     """The standard deviation along a typical direction, which a few attacks leave alone."""
 
 
+def noise_edge(n: float, d: int) -> float:
+    """The top eigenvalue of n rows of N(0, I): Marchenko–Pastur plus 3 Tracy–Widom units."""
+    root = np.sqrt(n) + np.sqrt(d)
+    return float((root**2 + 3 * root * (n**-0.5 + d**-0.5) ** (1 / 3)) / n)
+
+
 def spectrum_of(rows: Rows) -> Spectrum:
     d = rows.data.shape[1]
     if d >= MATRIX_FREE_COLUMNS:

@@ -7,7 +7,7 @@ from robustviz.filtering.covariance import MIN_EVIDENCE, filter_covariance
 from robustviz.filtering.far import FarRowsRule
 from robustviz.filtering.loop import run_filter
 from robustviz.filtering.spectral import top_eigenvector_probe
-from robustviz.filtering.spectrum import spectrum_of
+from robustviz.filtering.spectrum import noise_edge, spectrum_of
 from robustviz.moments import Rows
 from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace
 
@@ -22,12 +22,6 @@ SPHERE_TRUST = 0.8
 PLAINLY = 1.3
 # Whitening needs this many rows a column.
 ROWS_TO_WHITEN = 3
-
-
-def noise_edge(n: float, d: int) -> float:
-    """The top eigenvalue of n rows of N(0, I): Marchenko–Pastur plus 3 Tracy–Widom units."""
-    root = np.sqrt(n) + np.sqrt(d)
-    return float((root**2 + 3 * root * (n**-0.5 + d**-0.5) ** (1 / 3)) / n)
 
 
 class TunedRule:
