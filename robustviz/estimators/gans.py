@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state
 
-from robustviz.estimators.base import Entry, Estimator, Seed, checked_sigma
+from robustviz.estimators.base import Entry, Estimator, Seed, checked_sigma, too_few_rows
 from robustviz.gan.game import Game
 from robustviz.gan.history import History
 from robustviz.gan.scores import ScoreName
@@ -108,7 +108,7 @@ class ScatterGAN(GAN):
 
     def declines(self, n: int, d: int) -> str | None:
         full = self.shape in ("auto", "full")
-        return "needs more rows than columns" if full and n <= d else super().declines(n, d)
+        return (too_few_rows(n, d) if full else None) or super().declines(n, d)
 
 
 LOCATION_PAPER = "Gao, Liu, Yao and Zhu (2018), Robust Estimation and Generative Adversarial Nets"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from robustviz.classical.frame import unit_rows
 from robustviz.gan.clusters import FLAT, find_cluster, lopsided
 from robustviz.gan.game import Game
 from robustviz.gan.history import Estimate
@@ -116,8 +117,7 @@ def _looks_round(rows: Matrix) -> bool:
 
 def _principal_axes(rows: Matrix) -> Matrix:
     """As columns, the widest last. Only the rows' directions count, so far rows weigh no more."""
-    centred = rows - column_medians(rows)
-    signs = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), FLAT)
+    signs = unit_rows(rows - column_medians(rows))
     return np.linalg.eigh(signs.T @ signs).eigenvectors
 
 

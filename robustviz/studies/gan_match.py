@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from robustviz.classical.elliptical import Ellipsoid
+from robustviz.classical.frame import unit_rows
 from robustviz.contamination import Scenario
 from robustviz.contamination.laws import LAWS
 from robustviz.estimators.filters import CovarianceFilter, TunedFilter
@@ -91,7 +92,6 @@ def _plane(sample: Sample) -> Matrix:
     if sample.data.shape[1] == 2:
         return np.eye(2)
     rows = sample.data[sample.is_outlier] if sample.is_outlier.any() else sample.data
-    offsets = rows - sample.location
-    signs = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-12)
+    signs = unit_rows(rows - sample.location)
     plane = eigenpairs(signs.T @ signs)[1][:, :2]
     return plane * np.where(signs.sum(axis=0) @ plane < 0, -1, 1)

@@ -10,7 +10,7 @@ from scipy.special import chdtri
 from robustviz.audit import Audit
 from robustviz.estimators.base import Entry
 from robustviz.estimators.catalogue import CATALOGUE
-from robustviz.moments import subsample
+from robustviz.moments import MAD_TO_SD, column_medians, subsample
 from robustviz.records import Indices, Mask, Matrix, Vector
 
 # These bound the wait for the slowest estimators.
@@ -22,7 +22,6 @@ FALSE_ALARM = 0.05
 EPS_RANGE = (0.02, 0.4)
 # In robust standard deviations. It keeps squares finite, and is still as far out as can be.
 FARTHEST = 1e9
-MAD_TO_SD = 1.4826
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ def second_opinion(audit: Audit, entry: Entry) -> Opinion:
 
 def _robust_scale(values: Matrix) -> tuple[Vector, Vector]:
     """Most estimators of a centre treat all columns alike, so the units must go first."""
-    middle = np.median(values, axis=0)
+    middle = column_medians(values)
     deviations = np.abs(values - middle)
-    mad, mean = MAD_TO_SD * np.median(deviations, axis=0), deviations.mean(axis=0)
+    mad, mean = MAD_TO_SD * column_medians(deviations), deviations.mean(axis=0)
     return middle, np.where(mad > 0, mad, np.where(mean > 0, mean, 1))
