@@ -11,7 +11,7 @@ from robustviz.records import Indices, Matrix
 from robustviz.studies.backdoor.experiment import Images, Pixels
 
 WIDTHS = (16, 32, 64)
-BATCH, PEAK_RATE, MOMENTUM, DECAY = 128, 0.1, 0.9, 2e-4
+BATCH, PEAK_RATE, DECAY = 128, 0.1, 2e-4
 SHIFT = 4  # training images are moved by up to this many pixels, and mirrored
 
 
@@ -59,9 +59,8 @@ class ResNet:
         self._layers = _layers(blocks, int(images.labels.max()) + 1, generator).to(self._device)
         pixels, labels = self._tensor(images.pixels), torch.tensor(images.labels).to(self._device)
         batches = max(len(labels) // BATCH, 1)
-        optimiser = torch.optim.SGD(
-            self._layers.parameters(), momentum=MOMENTUM, weight_decay=DECAY
-        )
+        optimiser = torch.optim.SGD(self._layers.parameters(), weight_decay=DECAY)
+        # It sets the momentum as well as the rate, from 0.95 to 0.85 and back.
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_RATE, epochs * batches)
         for epoch in range(1, epochs + 1):
             for rows in torch.randperm(len(labels), generator=generator).tensor_split(batches):
