@@ -24,6 +24,7 @@ ODD_TABLES = {
     "one label": RANDOM.assign(label="x"),
     "gaps and infinities": RANDOM.mask(RANDOM > 2).mask(RANDOM < -2, np.inf).assign(y=[0, 1] * 60),
     "an enormous cell": RANDOM.mask(RANDOM.max() == RANDOM, 1e300).assign(y=[0, 1] * 60),
+    "an enormous target": RANDOM.assign(y=[1e308, -1e308, 1, 2, 3, 4] * 20),
     "wide": pd.concat([RANDOM[:24]] * 10, axis=1, ignore_index=True).add_prefix("x").assign(y=1.5),
 }
 

@@ -19,7 +19,7 @@ from robustviz.studies.poisoning.tasks import (
 )
 from robustviz.studies.poisoning.trial import SWEEP, Trial
 from robustviz.ui import address
-from robustviz.ui.applications.own_table import OwnTable, refuse
+from robustviz.ui.applications.own_table import MAX_NUMBER, OwnTable, refuse
 from robustviz.ui.latest import remembered
 from robustviz.ui.scenario import seed_control
 
@@ -33,10 +33,11 @@ def own_target(labels: pd.Series) -> tuple[Vector, bool]:
     """Numbers to predict, or else ±1 for the commonest class and the rest; and which of the two."""
     counts = labels.value_counts()
     numbers = pd.to_numeric(labels, errors="coerce").to_numpy(float)
-    if len(counts) > 2 and np.isfinite(numbers).all():
+    is_number = np.abs(numbers) < MAX_NUMBER
+    if len(counts) > 2 and is_number.all():
         return numbers, False
-    if len(counts) > 2 and np.isfinite(numbers).mean() > 0.5:
-        stray = labels[~np.isfinite(numbers)].iloc[0]
+    if len(counts) > 2 and is_number.mean() > 0.5:
+        stray = labels[~is_number].iloc[0]
         raise ValueError(f"The target holds numbers, but also {stray}. Correct or empty that cell.")
     if min(counts.iloc[0], counts.iloc[1:].sum()) < MIN_CLASS_ROWS:
         raise ValueError(f"The target needs numbers, or two classes of {MIN_CLASS_ROWS} rows each.")
