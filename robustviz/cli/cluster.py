@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from tempfile import TemporaryDirectory
@@ -18,6 +19,8 @@ NO_PAGES: dict[str, list[str]] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
 }
+# Ctrl-C reaches every process of the terminal. The command then stops its workers in good order.
+IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 class ClusterError(Exception):
@@ -27,7 +30,7 @@ class ClusterError(Exception):
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """A Dask client, to whose workers joblib's tasks go meanwhile."""
-    _require("--scheduler", "distributed")
+    _load_dask("--scheduler", "distributed")
     from distributed import Client
     from joblib import parallel_config
 
@@ -57,7 +60,7 @@ def connected(address: str) -> Iterator[Any]:
 @contextmanager
 def local_cluster(most_workers: int) -> Iterator[Any]:
     """A client of new workers on loopback. Keys made for this run keep other users out."""
-    _require("A folder", "distributed", "cryptography")
+    _load_dask("A folder", "distributed", "cryptography")
     import dask
     from dask.system import CPU_COUNT
     from distributed import Client, LocalCluster
@@ -73,6 +76,7 @@ def local_cluster(most_workers: int) -> Iterator[Any]:
             security=True,
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            preload=[IGNORE_CTRL_C],
             silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster) as client,
@@ -90,9 +94,13 @@ async def _greet(address: str) -> None:
             raise ValueError("this is a worker's address.")
 
 
-def _require(user: str, *packages: str) -> None:
+def _load_dask(user: str, *packages: str) -> None:
     if not all(map(find_spec, packages)):
         raise ClusterError(f"{user} needs Dask: pip install 'robustviz[dask]'")
+    import_module("distributed")  # which sets up its loggers
+    # They would repeat each error, with its traceback.
+    for name in ("distributed", "distributed.client", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,12 +20,15 @@ NOT_FOLDERS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".html")
 
 def check_folders(source: Path, files: Sequence[Path], outputs: Sequence[Path]) -> None:
     """Refuse before the work starts, rather than after it."""
-    inputs = {source.resolve(), *(file.resolve() for file in files)}
-    inputs |= {file.parent.resolve() for file in files if file != source.absolute()}
-    for turn, path in enumerate(outputs):
-        if any(_overlap(path.resolve(), each) for each in inputs):
+    subfolders = {file.parent for file in files} if source.is_dir() else set()
+    inputs = [each.resolve() for each in (source, *subfolders, *files)]
+    for path in outputs:
+        with _writing(path):
+            is_in_the_way = _overlaps(path.resolve(), inputs)
+        if is_in_the_way:
             raise OutputError(f"{path} overlaps the input, which is never changed.")
-        if any(_overlap(path.resolve(), other.resolve()) for other in outputs[:turn]):
+        others = (other.resolve() for other in outputs if other is not path)
+        if any(map(path.resolve().is_relative_to, others)):
             raise OutputError(f"{path} overlaps the other output.")
         if path.suffix.lower() in NOT_FOLDERS:
             raise OutputError(f"The output is a folder of Parquet files, so {path} will not do.")
@@ -83,8 +86,15 @@ def _check_replaceable(path: Path) -> None:
         raise OutputError(f"{path} exists and is not an earlier output. Name a new folder.")
 
 
-def _overlap(one: Path, other: Path) -> bool:
-    return one.is_relative_to(other) or other.is_relative_to(one)
+def _overlaps(path: Path, inputs: list[Path]) -> bool:
+    """Told by what the names lead to, since some file systems ignore case."""
+    around_inputs = {folder for each in inputs for folder in each.parents}
+    is_within = _identities([path, *path.parents]) & _identities(inputs)
+    return bool(is_within or _identities([path]) & _identities(around_inputs))
+
+
+def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
+    return {(found.st_dev, found.st_ino) for found in map(Path.stat, filter(Path.exists, paths))}
 
 
 @contextmanager

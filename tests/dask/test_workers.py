@@ -1,7 +1,7 @@
 """What a cluster exposes, and what a scan survives."""
 
 import os
-import tracemalloc
+import sys
 from http.client import HTTPConnection
 
 import dask.dataframe as dd
@@ -11,11 +11,12 @@ import psutil
 import pytest
 from distributed import Client
 from joblib import Parallel, delayed
-from typer.testing import CliRunner
 
 import robustviz as rv
-from robustviz.cli import app
+from benchmarks.measure import MB, run_process
 from robustviz.cli.cluster import ClusterError, connected, local_cluster
+
+COMMAND = [sys.executable, "-c", "from robustviz.cli import app; app()"]
 
 
 def ports(*processes):
@@ -90,7 +91,7 @@ def test_a_task_that_kills_every_worker_is_explained(cluster):
 
 @pytest.mark.release
 def test_a_table_larger_than_the_memory_of_both_workers(start_cluster, tmp_path):
-    limit, files, rows, columns = 450e6, 60, 100_000, 20
+    limit, files, rows, columns = 390e6, 50, 100_000, 20
     size = 8 * files * rows * columns
     assert size > 2 * limit
     (tmp_path / "in").mkdir()
@@ -103,13 +104,9 @@ def test_a_table_larger_than_the_memory_of_both_workers(start_cluster, tmp_path)
     with start_cluster(memory_limit=int(limit)) as cluster:
         started = {name: nanny.pid for name, nanny in cluster.workers.items()}
         options = ["--out", str(tmp_path / "out"), "--scheduler", cluster.scheduler_address]
-        tracemalloc.start()
-        result = CliRunner().invoke(app, ["scan", str(tmp_path / "in"), *options])
-        gathered = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        _, gathered = run_process([*COMMAND, "scan", str(tmp_path / "in"), *options])
         assert {name: nanny.pid for name, nanny in cluster.workers.items()} == started
-    assert result.exit_code == 0, result.output
-    assert gathered < size / 3
+    assert gathered * MB < size * 2 / 3
     verdicts = pd.read_parquet(tmp_path / "out", columns=["verdict"]).verdict
     found = set(np.flatnonzero(verdicts != "ok"))
     assert len(verdicts) == files * rows
