@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from robustviz.figures import theme
-from robustviz.figures.marks import cloud, mark
+from robustviz.figures.marks import cloud, ellipse, mark
 from robustviz.figures.theme import Figure, Role, Trace, axis, line, on_panel
 from robustviz.figures.titles import panel_title
 from robustviz.moments import column_medians
@@ -60,10 +60,8 @@ def covariance_figure(
     traces = [_band("Slab", centre, direction, -width, width), *_rows(sample)]
     for name, each in candidates.items():
         role, dash = CANDIDATES[name], "solid" if name == chosen else "dash"
-        variances, axes = np.linalg.eigh(each.gamma)
-        outline = centre + DIRECTIONS[::4] @ (axes * np.sqrt(variances.clip(0))).T
         traces += [
-            _outline(role.name, outline, role.colour, dash),
+            _outline(role.name, ellipse(centre, each.gamma), role.colour, dash),
             _right(line(role.name, DEGREES[:181], each.shares[:181], role.colour, dash)),
         ]
     traces += [

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from robustviz.figures import theme
-from robustviz.figures.marks import cloud, mark
+from robustviz.figures.marks import cloud, ellipse, mark
 from robustviz.figures.theme import Trace, axis, line, points
 from robustviz.gan.history import Estimate
-from robustviz.moments import eigenpairs, subsample
+from robustviz.moments import subsample
 from robustviz.records import Matrix, Vector
 from robustviz.studies.gan_match import Stage
 from robustviz.studies.gan_race import CloseUp, Position, Standing
@@ -98,10 +98,8 @@ def arena_layout(stage: Stage) -> dict[str, Any]:
 
 
 def _ellipse(estimate: Estimate, plane: Matrix) -> tuple[Vector, Vector]:
-    variances, axes = eigenpairs(plane.T @ estimate.scatter @ plane)
-    angles = np.linspace(0, 2 * np.pi, 61)
-    circle = ELLIPSE_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
-    across, up = (estimate.location @ plane + circle * np.sqrt(variances.clip(0)) @ axes.T).T
+    scatter = ELLIPSE_RADIUS**2 * plane.T @ estimate.scatter @ plane
+    across, up = ellipse(estimate.location @ plane, scatter).T
     return across, up
 
 

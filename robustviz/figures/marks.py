@@ -1,10 +1,13 @@
-"""What pictures of a plane share: a sample's cloud, and the mark of one point."""
+"""What pictures of a plane share: a sample's cloud, the mark of one point, and an ellipse."""
 
 from typing import Any
 
+import numpy as np
+
+from robustviz.classical.polygons import unit_vectors
 from robustviz.figures import theme
 from robustviz.figures.theme import Role, Trace, points
-from robustviz.moments import subsample
+from robustviz.moments import eigenpairs, subsample
 from robustviz.records import Matrix, Sample, Vector
 
 MAX_POINTS = 1000
@@ -25,3 +28,10 @@ def cloud(sample: Sample, plane: Matrix, **extra: Any) -> list[Trace]:
 
 def mark(role: Role, place: Vector, **extra: Any) -> Trace:
     return points(role, *place[:, None], **extra)
+
+
+def ellipse(centre: Vector, scatter: Matrix) -> Matrix:
+    """A closed outline, as rows: the points one standard deviation from the centre."""
+    variances, axes = eigenpairs(scatter)
+    circle = unit_vectors(np.linspace(0, 2 * np.pi, 91))
+    return centre + circle * np.sqrt(variances.clip(0)) @ axes.T
