@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,8 @@ class Scenario:
             name, value = field.name, getattr(self, field.name)
             if name in CHOICES and value not in CHOICES[name]:
                 raise ValueError(f"{name} must be one of {', '.join(CHOICES[name])}: got {value!r}")
+            if field.type is int and not isinstance(value, Integral):
+                raise ValueError(f"{name} must be a whole number: got {value!r}")
             if name in RANGES and not RANGES[name][0] <= value <= RANGES[name][1]:
                 low, high = RANGES[name]
                 raise ValueError(f"{name} must be from {low:g} to {high:g}: got {value!r}")

@@ -1,5 +1,7 @@
 """The filters of Li's talk, and the tuned ones, as scikit-learn estimators."""
 
+from numbers import Integral
+
 from sklearn.utils import check_random_state
 
 from robustviz.estimators.base import (
@@ -30,7 +32,12 @@ class Filter(Estimator):
     does not say that the kept rows are clean. `max_steps` limits the number of cuts.
     """
 
+    max_steps: int | None
+
     def _fit(self, data: Matrix) -> None:
+        limit = self.max_steps
+        if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
+            raise ValueError(f"max_steps must be a whole number from 0 up, or None: got {limit!r}")
         self.trace_ = self._filter(Rows(data))
         self.location_ = self.trace_.estimate
         self.support_ = self.trace_.kept
@@ -59,7 +66,6 @@ class SphericalFilter(Filter):
     """
 
     sigma: float | None
-    max_steps: int | None
     _leniency, _min_share = OPENING_LENIENCY, 0.5
 
     def declines(self, n: int, d: int) -> str | None:

@@ -94,7 +94,9 @@ def test_outliers_vanish_from_every_view_but_the_top_eigenvector():
     assert high.by_eigenvectors.caught > 0.95
 
 
-@pytest.mark.parametrize("fields", [{"eps": 1.5}, {"eps": np.nan}, {"n": 0}, {"law": "uniform"}])
+@pytest.mark.parametrize(
+    "fields", [{"eps": 1.5}, {"eps": np.nan}, {"n": 0}, {"n": 1e4}, {"law": "uniform"}]
+)
 def test_a_bad_field_is_named(fields):
     with pytest.raises(ValueError, match=f"^{next(iter(fields))} must be"):
         Scenario(**fields)

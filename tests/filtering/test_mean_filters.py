@@ -183,3 +183,9 @@ def test_a_trace_replays_exactly_and_obeys_the_lemma(scenario, name):
         assert step.counts.sum() == pytest.approx(before.sum())
     progress = judge(trace, sample)
     assert (progress.errors <= progress.bounds * (1 + 1e-9)).all()
+
+
+@pytest.mark.parametrize("max_steps", [-1, 2.5, "3"])
+def test_a_limit_on_steps_that_could_never_be_reached_is_refused(max_steps):
+    with pytest.raises(ValueError, match=r"^max_steps must be"):
+        make_estimator("filter", max_steps=max_steps).fit(np.eye(3))
