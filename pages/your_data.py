@@ -8,7 +8,8 @@ from robustviz.ui.analyst.source import choose_source
 from robustviz.ui.analyst.tabs import linked_tab, show_tabs
 from robustviz.ui.analyst.verdict import show_verdict
 from robustviz.ui.frame import frame
-from robustviz.ui.upload import read_or_explain, show_reading, show_refusal
+from robustviz.ui.reading import show_reading
+from robustviz.ui.upload import read_or_explain, show_refusal
 
 frame("Your data", "Which rows are wrong, why, and whether it matters.")
 with st.sidebar:

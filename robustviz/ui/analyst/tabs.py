@@ -11,7 +11,8 @@ from robustviz.ui.analyst.desk import ROWS_TAB, TAB, Desk
 from robustviz.ui.analyst.evidence import show_cell_map, show_impact, show_replay
 from robustviz.ui.analyst.rows import show_rows
 from robustviz.ui.analyst.takeaway import show_downloads
-from robustviz.ui.upload import Upload, show_reading
+from robustviz.ui.reading import show_reading
+from robustviz.ui.upload import Upload
 
 LABELS = {
     ROWS_TAB: "Rows",

@@ -12,8 +12,9 @@ from robustviz.records import Mask, Matrix, Vector
 from robustviz.tables import Table, TableError
 from robustviz.tables.writing import csv_chunks
 from robustviz.ui.latest import Latest
+from robustviz.ui.reading import show_reading
 from robustviz.ui.take_away import download
-from robustviz.ui.upload import choose_file, read_or_explain, show_reading, show_refusal
+from robustviz.ui.upload import choose_file, read_or_explain, show_refusal
 
 MIN_ROWS, MAX_CELLS = 20, 10_000_000
 # A column that lacks more of its cells than this would cost too many rows, so it starts left out.
