@@ -5,7 +5,7 @@ from robustviz.figures.maps import maps_animation
 from robustviz.studies.maps import NOISES
 from robustviz.ui import address
 from robustviz.ui.applications.own_table import own_table
-from robustviz.ui.applications.pca import OWN_CODE, europe, europe_code, explain, of_table, report
+from robustviz.ui.applications.pca import europe, europe_code, explain, of_table, own_code, report
 from robustviz.ui.frame import frame
 from robustviz.ui.latest import remembered
 from robustviz.ui.player import player
@@ -43,7 +43,7 @@ player(animation, key="pca", height=Fill(below=5), start=-1)
 report(maps)
 explain()
 
-code = OWN_CODE if own_maps else europe_code(eps, noise, seed)
+code = own_code(scaled) if own_maps else europe_code(eps, noise, seed)
 with take_away_panel(code):
     offer_animation(animation, "Robust PCA", code)
     if own and own_maps:

@@ -12,6 +12,7 @@ from robustviz.studies.maps import Maps
 from robustviz.tables import load_table
 from robustviz.tables.examples import EXAMPLES
 from robustviz.ui.applications.own_table import OwnTable
+from robustviz.ui.applications.pca import own_code
 from robustviz.ui.applications.poisoning import VIEWS
 
 PAGES = ("pca", "poisoning", "backdoor")
@@ -62,6 +63,14 @@ def test_a_table_with_typos_gets_its_map_back(open_page):
     assert page.sidebar.selectbox[0].value == "species"
     assert re.fullmatch(r"[3-6] of 342", shown["Other rows removed"])
     assert float(shown["Angle of the filter"].rstrip("°")) > 45
+
+
+def test_the_python_lines_scale_the_columns_as_the_page_does(open_page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "table.csv").write_bytes(content := EXAMPLES["mistyped"].content())
+    shown, names = metrics(uploaded(open_page, "pca", content)), {}
+    exec(own_code(scaled=True), names)
+    assert shown["Other rows removed"] == f"{(~names['kept']).sum()} of {len(names['kept'])}"
 
 
 def test_an_uploaded_regression_is_attacked_and_defended_without_its_id(open_page):

@@ -11,12 +11,6 @@ from robustviz.ui.key_figures import key_figures
 
 LabelledMaps = tuple[Maps, np.ndarray]
 
-OWN_CODE = """import robustviz as rv
-
-X = rv.read_table("table.csv").select_dtypes("number").dropna()
-pca = rv.RobustPCA(n_components=2).fit(X)  # scale the columns first if their units differ
-coordinates, kept = pca.transform(X), pca.support_"""
-
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _people(seed: int) -> People:
@@ -42,6 +36,19 @@ def of_table(own: OwnTable, scaled: bool, eps: float, noise: str, seed: int) -> 
     except ValueError as cause:
         refuse(cause)
         return None
+
+
+def own_code(scaled: bool) -> str:
+    lines = [
+        "import robustviz as rv",
+        *["from robustviz.studies.maps import on_one_scale"] * scaled,
+        "",
+        'X = rv.read_table("table.csv").select_dtypes("number").dropna()',
+        *["X = on_one_scale(X.to_numpy(float))"] * scaled,
+        "pca = rv.RobustPCA(n_components=2).fit(X)",
+        "coordinates, kept = pca.transform(X), pca.support_",
+    ]
+    return "\n".join(lines)
 
 
 def europe_code(eps: float, noise: str, seed: int) -> str:
