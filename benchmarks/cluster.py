@@ -14,7 +14,7 @@ import psutil
 from benchmarks.measure import MB, print_table, run_process
 
 COLUMNS, FILE_ROWS = 20, 200_000
-SIZES = (1_000_000, 4_000_000)
+SIZES = (1_000_000, 3_000_000)
 SLIPPED_SHARE, GROUP_SHARE = 0.001, 0.1
 ON_CLUSTER = "from robustviz.cli import app; app()"
 IN_MEMORY = """

@@ -19,6 +19,9 @@ NO_PAGES: dict[str, list[str]] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
 }
+# Dask makes glibc hand back every freed block, and half of a scan's time goes to page faults.
+KEPT_MEMORY = {"MALLOC_TRIM_THRESHOLD_": 2**26, "MALLOC_MMAP_THRESHOLD_": 2**25}
+WORKER_ENVIRONMENT = "distributed.nanny.pre-spawn-environ"
 # Ctrl-C reaches every process of the terminal. The command then stops its workers in good order.
 IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 
@@ -69,6 +72,7 @@ def local_cluster(most_workers: int) -> Iterator[Any]:
     with (
         TemporaryDirectory(prefix="robustviz-", ignore_cleanup_errors=True) as private,
         dask.config.set({**NO_PAGES, "temporary-directory": private}),
+        dask.config.set({WORKER_ENVIRONMENT: dask.config.get(WORKER_ENVIRONMENT) | KEPT_MEMORY}),
         LocalCluster(
             n_workers=max(1, min(most_workers, CPU_COUNT, MEMORY_LIMIT // WORKER_BYTES)),
             threads_per_worker=1,

@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 import robustviz as rv
 from benchmarks.measure import MB, run_process
-from robustviz.cli.cluster import ClusterError, connected, local_cluster
+from robustviz.cli.cluster import KEPT_MEMORY, ClusterError, connected, local_cluster
 
 COMMAND = [sys.executable, "-c", "from robustviz.cli import app; app()"]
 
@@ -90,8 +90,10 @@ def test_a_task_that_kills_every_worker_is_explained(cluster):
 
 
 @pytest.mark.release
-def test_a_table_larger_than_the_memory_of_both_workers(start_cluster, tmp_path):
-    limit, files, rows, columns = 390e6, 50, 100_000, 20
+def test_a_table_larger_than_the_memory_of_both_workers(start_cluster, tmp_path, monkeypatch):
+    for name in KEPT_MEMORY:  # an earlier local cluster leaves them in the environment
+        monkeypatch.delenv(name, raising=False)
+    limit, files, rows, columns = 470e6, 60, 100_000, 20
     size = 8 * files * rows * columns
     assert size > 2 * limit
     (tmp_path / "in").mkdir()
