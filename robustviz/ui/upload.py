@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from robustviz.tables import ReadOptions, Table, TableError, limits, load_table
 from robustviz.tables.reader import outline
@@ -23,6 +24,8 @@ class Upload:
 
     name: str
     content: bytes
+    file_id: str = ""
+    """Streamlit's, if it came through an uploader."""
     given: ReadOptions = field(default_factory=ReadOptions)
     """The options that the visitor has set."""
     table: Table | None = None
@@ -58,8 +61,8 @@ def choose_file(key: str, help: str | None = None) -> Upload | None:
 
     def remember() -> None:
         file = st.session_state[widget]
-        st.session_state.pop(key, None)  # a value that is overwritten stays until the next run
-        st.session_state[key] = file and Upload(file.name, file.getvalue())
+        _forget(key)
+        st.session_state[key] = file and Upload(file.name, file.getvalue(), file.file_id)
 
     file = st.file_uploader(
         "Your table",
@@ -75,10 +78,20 @@ def choose_file(key: str, help: str | None = None) -> Upload | None:
             f"Forget {literal(upload.name)}",
             key=f"{key}_forget",
             icon=":material/close:",
-            on_click=lambda: st.session_state.pop(key, None),
+            on_click=_forget,
+            args=(key,),
             help="Remove the file from this session.",
         )
     return upload
+
+
+def _forget(key: str) -> None:
+    """Drop the upload now; if it were only overwritten, it would stay until the next run."""
+    upload: Upload | None = st.session_state.pop(key, None)
+    if upload:
+        # Streamlit keeps the bytes of an uploader whose page was left. No public call frees them.
+        context: Any = get_script_run_ctx()
+        context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)
 
 
 def read_or_explain(upload: Upload) -> Table | None:

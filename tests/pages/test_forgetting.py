@@ -4,6 +4,7 @@ import gc
 import weakref
 
 import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 from robustviz.tables.examples import EXAMPLES
 
@@ -47,3 +48,15 @@ def test_a_reading_option_still_reaches_the_file(open_page):
     assert upload.given.header_line == 0
     page.button(key=f"reset_{upload.reading_id}").click().run()
     assert upload.given.header_line is None
+
+
+def test_forgetting_after_a_trip_to_another_page_frees_streamlits_copy(open_page, monkeypatch):
+    freed = []
+    monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda *a: freed.append(a[-1]))
+    page = open_page("your_data")
+    page.file_uploader(key="analyst_file").upload("t.csv", EXAMPLES["mistyped"].content()).run()
+    file_id = page.file_uploader(key="analyst_file").value.file_id
+    page.switch_page("pages/contamination.py").run().switch_page("pages/your_data.py").run()
+    page.button(key="analyst_forget").click().run()
+    assert freed == [file_id]
+    assert "analyst" not in page.session_state
