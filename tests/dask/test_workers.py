@@ -113,4 +113,6 @@ def test_a_table_larger_than_the_memory_of_both_workers(start_cluster, tmp_path,
     found = set(np.flatnonzero(verdicts != "ok"))
     assert len(verdicts) == files * rows
     assert found >= {k * rows + k for k in range(files)}
-    assert len(found) < 2 * files
+    whole = pd.concat(pd.read_parquet(tmp_path / f"in/{k}.parquet") for k in range(files))
+    expected = set(rv.scan(whole).outliers)
+    assert len(found & expected) > len(found | expected) / 2  # the two fit different samples
