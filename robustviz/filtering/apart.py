@@ -12,7 +12,7 @@ from robustviz.filtering.loop import run_filter
 from robustviz.filtering.principal import principal_axes
 from robustviz.filtering.pursuit import pursuit_directions, unit_columns
 from robustviz.filtering.scores import Distance, Projection
-from robustviz.filtering.splits import CLUSTER_DISTANCE, Split, best_split
+from robustviz.filtering.splits import CLUSTER_DISTANCE, Split, best_split, step_from_tie
 from robustviz.moments import NULL_EIGENVALUE, Rows, subsample
 from robustviz.records import Algorithm, Matrix, Probe, Stop, Trace, Vector
 
@@ -106,7 +106,8 @@ def _rounding_variance(data: Matrix) -> Vector:
     levels = np.fmax.accumulate(np.where(repeated, ordered[1:], np.nan)[:, discrete])
     steps = np.diff(levels, axis=0)
     least = np.where(steps > 0, steps, np.inf).min(axis=0, initial=np.inf)
-    variances[discrete] = np.where(np.isfinite(least), least, 0) ** 2 / 12
+    from_ties = [step_from_tie(column) for column in data.T[discrete]]
+    variances[discrete] = np.maximum(np.where(np.isfinite(least), least, 0), from_ties) ** 2 / 12
     return variances
 
 

@@ -72,6 +72,23 @@ def test_a_real_table_loses_only_a_few_odd_rows():
     assert angle(robust, PCA(2).fit(wines)) < 5
 
 
+@pytest.mark.parametrize("kind", ["lognormal", "student", "counts", "mostly zero"])
+def test_long_tails_stay_and_noise_among_them_goes(kind):
+    rng, shape = np.random.default_rng(5), (5000, 10)
+    data = {
+        "lognormal": rng.lognormal(size=shape),
+        "student": rng.standard_t(4, shape),
+        "counts": rng.negative_binomial(0.5, 0.1, shape),
+        "mostly zero": rng.lognormal(size=shape) * (rng.random(shape) < 0.1),
+    }[kind] * np.r_[4, 3, np.ones(8)]
+    robust, plain = RobustPCA(2).fit(data), PCA(2).fit(data)
+    assert robust.support_.mean() > 0.995
+    assert len(robust.trace_.steps) <= 6
+    assert angle(robust, plain) < 2
+    noisy = np.vstack([data, noise_rows(data, 0.1, "batches", seed=5)])
+    assert angle(RobustPCA(2).fit(noisy), plain) < 5 < angle(PCA(2).fit(noisy), plain)
+
+
 def test_more_columns_than_rows():
     data = spiked(150, 400, 1)
     data[:15, 7] += 40

@@ -20,6 +20,8 @@ DEEP = 0.6
 # A bloc is at least this many misclassified rows, which lie this many standard deviations out
 # together, or whose gradients have this cosine with their mean. Lower suspects more honest errors.
 BLOC_ROWS, BLOC_DISTANCE, BLOC_COSINE = 5, 4.0, 0.85
+# A bloc's core outnumbers the other classes there by this much; if not, the classes honestly mix.
+BLOC_MAJORITY = 4
 
 
 def _margins(problem: Problem, model: Any) -> Matrix:
@@ -89,7 +91,11 @@ def find_bloc(problem: Problem, model: Any, kept: Mask, wrong: Mask) -> tuple[Ma
         in_step = positions > BLOC_COSINE * norms * np.linalg.norm(pull)
         if (in_step & suspects).sum() > (in_step & kept).sum():
             apart |= in_step
-        if np.count_nonzero(apart & suspects) >= BLOC_ROWS:
+        if np.count_nonzero(apart & suspects) < BLOC_ROWS:
+            continue
+        alignment = positions / norms
+        core = apart & (alignment >= np.median(alignment[apart & suspects]))
+        if (core & suspects).sum() >= BLOC_MAJORITY * (core & (groups != group)).sum():
             bloc |= apart & suspects
             neighbourhood |= apart
     return bloc, neighbourhood

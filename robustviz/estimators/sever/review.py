@@ -15,13 +15,15 @@ from robustviz.estimators.sever.gradients import ROUNDING
 from robustviz.estimators.sever.labels import errors_lie_deep, find_bloc, label_surprise
 from robustviz.estimators.sever.rounds import Problem
 from robustviz.filtering.quota import Listed, minority, worst_rows
-from robustviz.filtering.splits import best_split
+from robustviz.filtering.splits import best_split, step_from_tie
 from robustviz.records import Mask, Vector
 
 # Rows that come back improve the model, which then accounts for more.
 PASSES = 3
 # In standard errors: how plainly a removal must mend more labels than it spoils.
 HARM_EVIDENCE = 2.5
+# A squared error that grows by less than this factor has not been harmed.
+TOLERANCE = 1.03
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def review(problem: Problem, undefended: Fit, defended: Fit, budget: int) -> Fit
         defended = Fit(problem.fit(kept), kept)
     if is_classifier(defended.model):
         return _review_labels(problem, undefended, defended, budget)
-    return _settle(problem, defended, lambda model: _residual_surprise(problem, model), budget)
+    return _review_residuals(problem, undefended, defended, budget)
 
 
 def _remote(problem: Problem, fit: Fit, budget: int) -> Mask:
@@ -53,16 +55,21 @@ def _remote(problem: Problem, fit: Fit, budget: int) -> Mask:
     for group in range(groups.max() + 1):
         rows = fit.kept & (groups == group)
         positions = features.of(rows).positions(features.of(rows).top_direction())
-        remote[rows] = _apart(positions, ROUNDING)
+        remote[rows] = _apart(positions, ROUNDING, budget)
     return remote if remote.sum() <= budget else np.zeros_like(remote)
 
 
-def _apart(values: Vector, resolution: float) -> Mask:
-    """The values that stand apart from the rest; a merely long tail does not."""
-    score, kept = Listed(values, ""), np.ones(len(values), bool)
-    while (split := best_split(score, values[kept], 1, resolution**2)).cut and split.evidence > 1:
-        kept &= split.cut.survival(values) > 0
-    return ~kept
+def _apart(values: Vector, resolution: float, budget: int, trim: bool = False) -> Mask:
+    """The values that stand apart from the rest. A group that exceeds the budget is structure."""
+    score, apart = Listed(values, ""), np.zeros(len(values), bool)
+    while True:
+        split = best_split(score, values[~apart], 1, resolution**2, trim=trim)
+        if split.cut is None or split.evidence <= 1:
+            return apart
+        wider = apart | (split.cut.survival(values) == 0)
+        if wider.sum() > budget:
+            return apart
+        apart = wider
 
 
 def _settle(
@@ -78,11 +85,24 @@ def _settle(
     return fit
 
 
-def _residual_surprise(problem: Problem, model: Any) -> Vector:
-    """The size of each residual that stands apart, and 0 for the others."""
-    residuals = problem.target - model.predict(problem.features)
-    resolution = ROUNDING * (np.median(np.abs(problem.target)) or ROUNDING)
-    return np.abs(residuals) * _apart(residuals, resolution)
+def _review_residuals(problem: Problem, undefended: Fit, defended: Fit, budget: int) -> Fit:
+    """Rows stay out if their residuals stand apart, unless that spoils more than it mends."""
+    resolution = step_from_tie(problem.target) or ROUNDING * (
+        np.median(np.abs(problem.target)) or ROUNDING
+    )
+
+    def residuals(model: Any) -> Vector:
+        return problem.target - model.predict(problem.features)
+
+    def surprise(model: Any) -> Vector:
+        values = residuals(model)
+        return np.abs(values) * _apart(values, resolution, budget, trim=True)
+
+    fit = _settle(problem, defended, surprise, budget)
+    before, after = residuals(undefended.model) ** 2, residuals(fit.model) ** 2
+    needless = before[fit.kept].sum() <= TOLERANCE * after[fit.kept].sum()
+    costly = after.sum() > TOLERANCE * before.sum()
+    return undefended if needless and costly else fit
 
 
 def _review_labels(problem: Problem, undefended: Fit, defended: Fit, budget: int) -> Fit:
