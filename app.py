@@ -30,7 +30,7 @@ with learn:
     lesson_doors()
 with check:
     st.subheader("Check my data", anchor=False)
-    st.markdown("Which rows are wrong, why, and does it matter? Your file stays on this computer.")
+    st.markdown("Which rows are wrong, why, and does it matter? No other server sees your file.")
     if st.button(
         "Scan a table", type="primary", help="A CSV, Excel or Parquet file, or an example."
     ):

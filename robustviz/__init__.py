@@ -1,5 +1,7 @@
 """Robust estimation in high dimensions, and a scan that finds the wrong rows of a table."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
     from robustviz.estimators.signatures import spectral_signatures as spectral_signatures
     from robustviz.tables import TableError as TableError
     from robustviz.tables import read_table as read_table
+
+# In the app, a visitor's memory must return when they leave, and Arrow's own allocator keeps what
+# their thread has freed. Arrow reads this when it loads, which is before any page can say so.
+if "streamlit" in sys.modules:
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 # Names load on first use, so that the command line pays only for the libraries it needs.
 _HOMES = {

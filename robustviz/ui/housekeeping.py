@@ -6,8 +6,10 @@ uploads would stay in memory for good.
 """
 
 import gc
+import sys
 import time
 from threading import Thread
+from types import ModuleType
 from typing import Any
 
 import pyarrow as pa
@@ -30,7 +32,13 @@ def _sweep(sessions: Any) -> None:
     while True:
         time.sleep(SWEEP_SECONDS)
         with sessions._storage_lock:
-            sessions._session_storage._cache.expire()
+            expired = sessions._session_storage._cache.expire()
+        # Streamlit's main loop still refers to the latest session, and __main__ to the variables
+        # of the latest page, so dropping them is not enough.
+        for _, gone in expired:
+            gone.session.session_state.clear()
+            gone.session.shutdown()
+        if expired and not sessions.list_active_sessions():
+            sys.modules["__main__"] = ModuleType("__main__")
         gc.collect()
-        pa.default_memory_pool().release_unused()
         pa.system_memory_pool().release_unused()  # trims the C heap, which NumPy and torch use too
