@@ -43,7 +43,7 @@ player(animation, key="pca", height=Fill(below=5), start=-1)
 report(maps)
 explain()
 
-code = own_code(scaled) if own_maps else europe_code(eps, noise, seed)
+code = own_code(own, scaled) if own and own_maps else europe_code(eps, noise, seed)
 with take_away_panel(code):
     offer_animation(animation, "Robust PCA", code)
     if own and own_maps:

@@ -47,7 +47,6 @@ class Analysis:
     def python_lines(self) -> str:
         """A script that repeats this result, run in the folder of the file."""
         audit = self.audit
-        reading = {name: value for name, value in asdict(self.given).items() if value is not None}
         settings = {
             "columns": list(self.chosen) if self.chosen else None,
             "by": audit.by,
@@ -56,7 +55,7 @@ class Analysis:
         lines = [
             "import robustviz as rv",
             "",
-            f"frame = rv.read_table({self.table.name!r}{_keywords(reading)})",
+            reading_line(self.table, self.given),
             f"audit = rv.scan(frame{_keywords(settings)})",
         ]
         if audit.overruled:
@@ -90,6 +89,11 @@ def labelled(names: list[str], labels: pd.DataFrame) -> list[str]:
     cells = labels.to_numpy().tolist()
     ids = (", ".join(cell.strip()[:30] for cell in row if cell.strip()) for row in cells)
     return [f"{name} ({id_})" if id_ else name for name, id_ in zip(names, ids, strict=True)]
+
+
+def reading_line(table: Table, given: ReadOptions) -> str:
+    """The line of Python that reads this table into `frame`."""
+    return f"frame = rv.read_table({table.name!r}{_keywords(asdict(given))})"
 
 
 def _keywords(values: Mapping[str, object]) -> str:

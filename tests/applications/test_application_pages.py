@@ -1,3 +1,4 @@
+import contextlib
 import io
 import re
 import tracemalloc
@@ -12,7 +13,6 @@ from robustviz.studies.maps import Maps
 from robustviz.tables import load_table
 from robustviz.tables.examples import EXAMPLES
 from robustviz.ui.applications.own_table import OwnTable
-from robustviz.ui.applications.pca import own_code
 from robustviz.ui.applications.poisoning import VIEWS
 
 PAGES = ("pca", "poisoning", "backdoor")
@@ -65,12 +65,31 @@ def test_a_table_with_typos_gets_its_map_back(open_page):
     assert float(shown["Angle of the filter"].rstrip("°")) > 45
 
 
-def test_the_python_lines_scale_the_columns_as_the_page_does(open_page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "table.csv").write_bytes(content := EXAMPLES["mistyped"].content())
-    shown, names = metrics(uploaded(open_page, "pca", content)), {}
-    exec(own_code(scaled=True), names)
-    assert shown["Other rows removed"] == f"{(~names['kept']).sum()} of {len(names['kept'])}"
+def run_python_lines(open_page, name, folder):
+    """The page on a visitor's table, and the variables that its Python lines leave."""
+    page = uploaded(open_page, name, content := EXAMPLES["mistyped"].content())
+    (folder / page.session_state[f"{name}_upload"].name).write_bytes(content)
+    page.session_state["take_away"], names = True, {}
+    with contextlib.chdir(folder):
+        exec(page.run().sidebar.code[0].value, names)
+    return page, names
+
+
+def test_the_python_lines_scale_the_columns_as_the_page_does(open_page, tmp_path):
+    page, names = run_python_lines(open_page, "pca", tmp_path)
+    kept = names["kept"]
+    assert metrics(page)["Other rows removed"] == f"{(~kept).sum()} of {len(kept)}"
+
+
+def test_the_python_lines_mark_the_rows_that_the_backdoor_page_does(open_page, tmp_path):
+    page, names = run_python_lines(open_page, "backdoor", tmp_path)
+    said = f"{names['remove'].sum()} of {len(names['remove'])} rows are marked"
+    assert any(said in each.value for each in page.markdown)
+
+
+def test_the_python_lines_defend_a_visitors_classifier(open_page, tmp_path):
+    names = run_python_lines(open_page, "poisoning", tmp_path)[1]
+    assert names["model"].score(names["X"], names["y"]) > 0.9
 
 
 def test_an_uploaded_regression_is_attacked_and_defended_without_its_id(open_page):

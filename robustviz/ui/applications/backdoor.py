@@ -117,8 +117,8 @@ def show_own(own: OwnTable, eps: float, method: str) -> None:
         f"{len(set(labels[removed]))} of the {len(evidence)} labels. Some label is always the most "
         "suspect, so this is no proof of poison: look at these rows, then retrain without them."
     )
-    call = f"rv.spectral_signatures(representations, labels, {eps}, {method!r}, {every})"
-    with take_away_panel(f"import robustviz as rv\n\nremove = {call}"):
+    call = f"rv.spectral_signatures(X, y.astype(str), {eps}, {method!r}, {every})"
+    with take_away_panel(f"{own.code}\nremove = {call}"):
         own.offer_verdicts(lambda: removed, "Which rows to remove before retraining.")
 
 

@@ -9,12 +9,13 @@ import streamlit as st
 
 from robustviz.audit.columns import read_numbers, why_not_measurement, why_not_numbers
 from robustviz.records import Mask, Matrix, Vector
+from robustviz.reports.analysis import reading_line
 from robustviz.tables import Table, TableError
 from robustviz.tables.writing import csv_chunks
 from robustviz.ui.latest import Latest
 from robustviz.ui.reading import show_reading
 from robustviz.ui.take_away import download
-from robustviz.ui.upload import choose_file, read_or_explain, show_refusal
+from robustviz.ui.upload import Upload, choose_file, read_or_explain, show_refusal
 
 MIN_ROWS, MAX_CELLS = 20, 10_000_000
 # A column that lacks more of its cells than this would cost too many rows, so it starts left out.
@@ -36,6 +37,8 @@ class OwnTable:
     """Changes with the file and with the choice of columns."""
     keep: Latest = field(default_factory=Latest)
     """The upload's, for results that hold these rows."""
+    code: str = ""
+    """Python lines that read the features into `X`, and any labels into `y`."""
 
     @property
     def label_texts(self) -> np.ndarray:
@@ -83,9 +86,9 @@ def own_table(key: str, role: str, about: str, optional: bool = False) -> OwnTab
             key=f"left_out_{key}_{upload.reading_id}",
             help="Text is always left out. IDs and columns with many gaps are, to begin with.",
         )
-        columns = [cells for name, cells in numbers.items() if name not in (label, *left_out)]
+        columns = {name: cells for name, cells in numbers.items() if name not in (label, *left_out)}
         identity = upload.reading_id, label, *left_out
-        own = _complete_rows(table, columns, label, identity, upload.keep)
+        own = _complete_rows(table, columns, label, identity, upload)
     except TableError as refusal:
         refuse(refusal)
         return None
@@ -128,15 +131,28 @@ def _likely_label(table: Table, numbers: dict[str, Vector], optional: bool) -> i
 
 
 def _complete_rows(
-    table: Table, columns: list[Vector], label: str | None, identity: Hashable, keep: Latest
+    table: Table, columns: dict[str, Vector], label: str | None, identity: Hashable, upload: Upload
 ) -> OwnTable:
     if not columns:
         raise TableError("The table has no column of measurements to work on.")
-    features = np.column_stack(columns)
+    features = np.column_stack(list(columns.values()))
     used = np.abs(features).max(axis=1) < MAX_NUMBER
     if label is not None:
         used &= table.frame[label].notna().to_numpy()
     if used.sum() < MIN_ROWS:
         raise TableError(f"Only {used.sum()} rows have no gap, and at least {MIN_ROWS} are needed.")
     labels = pd.Series("", table.frame.index) if label is None else table.frame[label]
-    return OwnTable(table, used, features[used], labels[used], identity, keep)
+    code = _code(reading_line(table, upload.given), list(columns), label)
+    return OwnTable(table, used, features[used], labels[used], identity, upload.keep, code)
+
+
+def _code(reading: str, columns: list[str], label: str | None) -> str:
+    lines = [
+        *("import pandas as pd", "import robustviz as rv", "", reading),
+        *[f"frame = frame.dropna(subset=[{label!r}])"] * (label is not None),
+        f'X = frame[{columns!r}].apply(pd.to_numeric, errors="coerce")',
+        f"used = (X.abs() < {MAX_NUMBER}).all(axis=1)",
+        "X = X[used].to_numpy(float)",
+        *[f"y = frame[{label!r}][used]"] * (label is not None),
+    ]
+    return "\n".join(lines)

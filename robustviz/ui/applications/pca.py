@@ -38,13 +38,11 @@ def of_table(own: OwnTable, scaled: bool, eps: float, noise: str, seed: int) -> 
         return None
 
 
-def own_code(scaled: bool) -> str:
+def own_code(own: OwnTable, scaled: bool) -> str:
     lines = [
-        "import robustviz as rv",
         *["from robustviz.studies.maps import on_one_scale"] * scaled,
-        "",
-        'X = rv.read_table("table.csv").select_dtypes("number").dropna()',
-        *["X = on_one_scale(X.to_numpy(float))"] * scaled,
+        own.code,
+        *["X = on_one_scale(X)"] * scaled,
         "pca = rv.RobustPCA(n_components=2).fit(X)",
         "coordinates, kept = pca.transform(X), pca.support_",
     ]

@@ -34,7 +34,7 @@ def explain() -> None:
 def take_away(
     trial: Trial, source: tuple[str, int] | None, own: OwnTable | None, animation: Animation | None
 ) -> None:
-    code = _code(trial, source)
+    code = _code(trial, source) if source else _own_code(trial, own) if own else ""
     with take_away_panel(code):
         if animation:
             offer_animation(animation, "Poisoned training data", code)
@@ -56,14 +56,19 @@ def _removed(trial: Trial, own: OwnTable) -> Mask:
     return ~Sever(trial.learner, trial.told_eps).fit(on_one_scale(own.features), target).support_
 
 
-def _code(trial: Trial, source: tuple[str, int] | None) -> str:
-    if source is None:
-        learner = type(trial.learner)
-        return f"""import robustviz as rv
-from {learner.__module__.split("._")[0]} import {learner.__name__}
-
-model = rv.Sever({learner.__name__}(), eps={trial.told_eps}).fit(X, y)
+def _own_code(trial: Trial, own: OwnTable) -> str:
+    """The lines behind `_removed`."""
+    learner, classifies = type(trial.learner), own_target(own.labels)[1]
+    target = "y == y.value_counts().index[0]" if classifies else "on_one_scale(y.to_numpy(float))"
+    return f"""from {learner.__module__.split("._")[0]} import {learner.__name__}
+from robustviz.studies.maps import on_one_scale
+{own.code}
+X, y = on_one_scale(X), {target}
+model = rv.Sever({trial.learner!r}, eps={trial.told_eps}).fit(X, y)
 print(model.support_)  # the rows that it kept"""
+
+
+def _code(trial: Trial, source: tuple[str, int]) -> str:
     settings = trial.learner_name, trial.attack, trial.eps, trial.size, trial.seed
     return f"""import robustviz as rv
 from robustviz.studies.poisoning.tasks import bundled_task, weights_of
