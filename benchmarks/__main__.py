@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("filter", "scan", "analyst", "gan", "estimators", "applications", "pages")
+NAMES = ("filter", "scan", "analyst", "gan", "estimators", "applications", "cluster", "pages")
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)

@@ -17,6 +17,8 @@ Estimand = Literal["location", "covariance", "scatter", "shape", "list"]
 
 # Beyond, one eigendecomposition takes a minute and the matrices a gigabyte.
 MAX_MATRIX_COLUMNS = 5000
+# A filter that needs ε must be told a positive one, even when no row is bad.
+LEAST_TOLD_EPS = 0.001
 
 
 class Estimator(BaseEstimator):
@@ -92,6 +94,11 @@ class Entry:
 
     def make(self, **parameters: Any) -> Estimator:
         return self.estimator(**{**self.preset, **parameters})
+
+    def told(self, eps: float) -> dict[str, float]:
+        """The shares that it must be told, when a share `eps` of the rows is bad."""
+        shares = {"eps": max(eps, LEAST_TOLD_EPS), "alpha": 1 - eps}
+        return {name: float(shares[name]) for name in self.needs if name in shares}
 
     def declines(self, n: int, d: int) -> str | None:
         return self.make().declines(n, d)

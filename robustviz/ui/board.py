@@ -11,15 +11,15 @@ from robustviz.metrics import location_error
 from robustviz.records import Vector
 from robustviz.studies.adversary import X_RANGE, Y_RANGE, Board, Moves, write_moves
 from robustviz.ui import address
-from robustviz.ui.plotly_library import Fill, plotly_component, size_of
+from robustviz.ui.plotly_library import Fill, gesture_on, plotly_component, size_of
 
-SLOW = "js-gan"
+KEY, SLOW = "board", "js-gan"
 
 _mount = plotly_component("board", Path(__file__).with_name("board.js").read_text(encoding="utf-8"))
 
 
 def dragging() -> bool:
-    return not _gesture().get("released", True)
+    return not gesture_on(KEY).get("released", True)
 
 
 def play(board: Board, moves: Moves) -> None:
@@ -40,11 +40,11 @@ def play(board: Board, moves: Moves) -> None:
             "moves": list(moves.items()),
             "budget": board.budget,
             "ranges": [X_RANGE, Y_RANGE],
-            "answers": _gesture().get("at", 0),
+            "answers": gesture_on(KEY).get("at", 0),
             "size": size_of(Fill(below=4)),
         },
-        key="board",
-        on_gesture_change=lambda: address.ask({"moves": _gesture()["moves"]}),
+        key=KEY,
+        on_gesture_change=lambda: address.ask({"moves": gesture_on(KEY)["moves"]}),
     )
     errors = (
         f"{ROLES[name].name} {location_error(estimate, sample.location):.2f}"
@@ -55,7 +55,3 @@ def play(board: Board, moves: Moves) -> None:
         with st.spinner("The GAN is training…"):
             st.session_state["board.gan"] = position, fitted(SLOW)
         st.rerun()
-
-
-def _gesture() -> dict:
-    return st.session_state.get("board", {}).get("gesture") or {}

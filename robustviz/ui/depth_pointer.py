@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import TypeVar
 
-import streamlit as st
-
 from robustviz.figures.animation import to_json
 from robustviz.figures.theme import Figure
 from robustviz.records import Vector
 from robustviz.ui import address
-from robustviz.ui.plotly_library import Fill, plotly_component, size_of
+from robustviz.ui.plotly_library import Fill, gesture_on, plotly_component, size_of
 
 Value = TypeVar("Value")
 
@@ -20,7 +18,7 @@ _mount = plotly_component(KEY, Path(__file__).with_suffix(".js").read_text(encod
 
 def held(key: str, otherwise: Value) -> Value:
     """The value of a drag in progress. The address gets only the last, to spare its history."""
-    gesture = _gesture()
+    gesture = gesture_on(KEY)
     return otherwise if gesture.get("released", True) else gesture["values"].get(key, otherwise)
 
 
@@ -30,16 +28,12 @@ def pointer_chart(figure: Figure, pivot: Vector, movable: bool, height: Fill) ->
         "figure": to_json(figure),
         "pivot": pivot.tolist(),
         "movable": movable,
-        "answers": _gesture().get("at", 0),
+        "answers": gesture_on(KEY).get("at", 0),
         "size": size_of(height),
     }
     _mount(data, key=KEY, on_gesture_change=_ask_if_released)
 
 
 def _ask_if_released() -> None:
-    if _gesture()["released"]:
-        address.ask(_gesture()["values"])
-
-
-def _gesture() -> dict:
-    return st.session_state.get(KEY, {}).get("gesture") or {}
+    if gesture_on(KEY)["released"]:
+        address.ask(gesture_on(KEY)["values"])

@@ -46,9 +46,8 @@ def rule_controls() -> tuple[str, dict[str, Any]]:
 
 def filter_parameters(scenario: Scenario, name: str, **settings: Any) -> dict[str, Any]:
     """What the rule is told: only what it needs, and never which rows are bad."""
-    told = {"eps": max(scenario.eps, 0.001), "alpha": 1 - scenario.eps}
-    parameters = {need: value for need, value in told.items() if need in CATALOGUE[name].needs}
-    return {**parameters, **settings, "max_steps": MAX_STEPS, "random_state": scenario.seed}
+    told = CATALOGUE[name].told(scenario.eps)
+    return {**told, **settings, "max_steps": MAX_STEPS, "random_state": scenario.seed}
 
 
 @st.cache_resource(max_entries=16, ttl=600, show_spinner="Filtering…")

@@ -44,6 +44,11 @@ def plotly_component(name: str, script: str) -> Callable[..., Any]:
     return mount
 
 
+def gesture_on(key: str) -> dict[str, Any]:
+    """What the pointer last did on the component with this key; empty before it has moved."""
+    return st.session_state.get(key, {}).get("gesture") or {}
+
+
 @dataclass(frozen=True)
 class Fill:
     """A height that reaches the bottom of the window, but for `below` rem (lines of text)."""

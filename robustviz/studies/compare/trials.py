@@ -24,8 +24,6 @@ from robustviz.records import Matrix, Sample
 from robustviz.studies.compare.oracle import maximum_likelihood
 
 ORACLE = "oracle"
-# A filter that needs ε must be told a positive one, even when no row is bad.
-LEAST_TOLD_EPS = 0.001
 
 Measure = Literal["location", "operator", "whitened"]
 MEASURES: dict[Measure, str] = {
@@ -102,8 +100,7 @@ def check_choice(estimators: Iterable[str], measure: str, repeats: int) -> None:
 
 def _told(scenario: Scenario, estimator: str) -> dict[str, Any]:
     entry, dof = CATALOGUE[estimator], LAWS[scenario.law].make(scenario.dof)
-    shares = {"eps": max(scenario.eps, LEAST_TOLD_EPS), "alpha": 1 - scenario.eps}
-    told = {name: float(shares[name]) for name in entry.needs if name in shares}
+    told = entry.told(scenario.eps)
     scaled_by_law = entry.estimates == "scatter" and math.isfinite(dof)
     return told | {"dof": float(dof)} if scaled_by_law else told
 
