@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from robustviz.estimators.base import Seed
 from robustviz.filtering.apart import filter_apart
 from robustviz.filtering.principal import principal_axes
-from robustviz.records import Matrix, Trace, Vector
+from robustviz.records import Mask, Matrix, Trace, Vector
 
 
 class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -27,6 +27,7 @@ class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     components_: Matrix
     mean_: Vector
+    support_: Mask
     trace_: Trace
 
     def __init__(

@@ -33,6 +33,7 @@ class Sever(MetaEstimatorMixin, BaseEstimator):
     """
 
     estimator_: Any
+    round_estimators_: list[Any]
     support_: Mask
     trace_: Trace
 
