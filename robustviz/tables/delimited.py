@@ -11,7 +11,7 @@ from robustviz.tables.blocks import Splitter
 from robustviz.tables.glance import GLANCE, fractional_columns
 from robustviz.tables.grid import gather, make_grid
 from robustviz.tables.layout import Layout, find_layout, take_head
-from robustviz.tables.records import SEPARATORS, Grid, ReadOptions, TableError
+from robustviz.tables.records import SEPARATORS, Grid, ReadOptions, Record, TableError
 from robustviz.tables.spelling import is_number
 from robustviz.tables.text import Text, as_utf8, records
 
@@ -62,15 +62,24 @@ def _find_separator(sample: Text) -> str:
     words = [line for line in lines if not is_number(line)]
     if 0 < len(words) <= len(lines) / 2 and not re.search("[,;\t|]", "".join(words)):
         return ";"  # a single column, whose commas and spaces belong to its numbers
-    return max(SEPARATORS.values(), key=lambda separator: _fit(sample, separator))
+    heads = {separator: _head(sample, separator) for separator in SEPARATORS.values()}
+    # Tabs count as spaces. If they alone split most rows alike, spaces add only a title's words.
+    tabbed = {record.line: record.cells for record in heads["\t"] if len(record.cells) > 1}
+    alike = sum(record.cells == tabbed.get(record.line) for record in heads[" "])
+    if tabbed and alike >= len(heads[" "]) / 2:
+        del heads[" "]
+    return max(heads, key=lambda separator: _fit(heads[separator], separator))
 
 
-def _fit(sample: Text, separator: str) -> float:
-    """The right separator gives rows of one width, and cells that are numbers."""
+def _head(sample: Text, separator: str) -> list[Record]:
     try:
-        head = take_head(islice(records(sample.lines(), separator, check_quotes=False), 100))
+        return take_head(islice(records(sample.lines(), separator, check_quotes=False), 100))
     except TableError:
-        return 0.0
+        return []
+
+
+def _fit(head: list[Record], separator: str) -> float:
+    """The right separator gives rows of one width, and cells that are numbers."""
     widths = Counter(len(record.cells) for record in head if len(record.cells) > 1)
     if not widths:
         return 0.0

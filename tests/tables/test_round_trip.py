@@ -44,6 +44,10 @@ def written(table, **options):
     dialect=st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ",")]),
     footer=st.sampled_from(["", "Source: a test\n"]),
 )
+@example(rows=[("xy", 0.0, 0.0), ("xy", 0.0, 0.0)], dialect=("\t", "."), footer="Source: a test\n")
+@example(
+    rows=[("xy", 0.0, 0.0), ("x\ny", 0.0, 0.0)], dialect=("\t", "."), footer="Source: a test\n"
+)
 def test_what_pandas_writes_is_read_exactly(rows, dialect, footer):
     frame = pd.DataFrame([("first", 0.5, 7.25), *rows], columns=["label", "x", "y"])
     text = frame.to_csv(index=False, sep=dialect[0], decimal=dialect[1])
