@@ -11,7 +11,7 @@ PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # while Playwright runs, no other test can start an event loop
 def browser():
     if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
@@ -20,7 +20,7 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server(browser):
+def server():
     """The address of `streamlit run app.py` on a free loopback port."""
     with served() as running:
         yield running.url
