@@ -58,6 +58,8 @@ def scan(
     whatever it found, and 2 if the input is refused. For a folder, --out and --cleaned write
     folders of Parquet files.
     """
+    # The scan has its own threads. BLAS's, which start when NumPy loads, would only hinder them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from robustviz.cli import findings, scanning
     from robustviz.cli.cluster import ClusterError
     from robustviz.cli.output import OutputError
