@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-CHART = "document.querySelector('.js-plotly-plot')"
+# Streamlit may replace a component, and the chart is then out of the page for a moment.
+CHART = "document.querySelector('.js-plotly-plot')?"
 
 
 def status(page):
@@ -21,7 +22,7 @@ def press(page, name):
 
 def wait_until_drawn(page, at_least):
     """The error curve in the browser has reached this step."""
-    curve = f"{CHART}._fullData.find(trace => trace.name.startsWith('GAN <b>'))"
+    curve = f"{CHART}._fullData?.find(trace => trace.name.startsWith('GAN <b>'))"
     page.wait_for_function(f"{curve}?.x.at(-1) >= {at_least}")
 
 
@@ -33,7 +34,7 @@ def test_live_training_pauses_steps_keeps_its_zoom_and_finishes(visit):
     page.mouse.down()
     page.mouse.move(arena["x"] + 260, arena["y"] + 260, steps=4)
     page.mouse.up()
-    width = f"(([low, high]) => high - low)({CHART}._fullLayout.xaxis.range)"
+    width = f"(([low, high]) => high - low)({CHART}._fullLayout.xaxis.range ?? [])"
     page.wait_for_function(f"{width} < 8")
 
     page.get_by_text("Slow motion").click()
@@ -53,7 +54,7 @@ def test_live_training_pauses_steps_keeps_its_zoom_and_finishes(visit):
     press(page, "Run")
     expect(status(page)).to_contain_text("Finished")
     wait_until_drawn(page, step(page))
-    assert page.evaluate(width) < 8
+    page.wait_for_function(f"{width} < 8")
     press(page, "Reset")
     expect(status(page)).to_contain_text("Press Run")
     expect(page.locator(".heatmaplayer image")).to_have_count(0)
