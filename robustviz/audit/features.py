@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from robustviz.audit.outline import Outline
 from robustviz.audit.sampling import times
+from robustviz.classical.frame import unit_rows
 from robustviz.moments import MAD_TO_SD, column_medians
 from robustviz.records import Indices, Matrix, Vector
 
@@ -96,7 +97,7 @@ class Components:
     @classmethod
     def fit(cls, standard: Matrix) -> "Components":
         filled = np.nan_to_num(standard)
-        signs = filled / np.maximum(np.linalg.norm(filled, axis=1, keepdims=True), 1e-300)
+        signs = unit_rows(filled)
         count = max(1, min(MOST_COMPONENTS, len(standard) // 10))
         if len(signs) < signs.shape[1]:
             basis = signs.T @ np.linalg.eigh(signs @ signs.T)[1][:, : -count - 1 : -1]
