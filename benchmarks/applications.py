@@ -12,12 +12,13 @@ from sklearn.linear_model import HuberRegressor, RANSACRegressor, Ridge
 
 from benchmarks.measure import peak_mb, print_table, timed
 from robustviz import RobustPCA, Sever, spectral_signatures
+from robustviz.estimators.sever.rounds import weights_of
 from robustviz.moments import eigenpairs
 from robustviz.studies.backdoor.digits import digits_experiment
 from robustviz.studies.backdoor.experiment import Attack
 from robustviz.studies.maps import noise_rows, plane_angle
 from robustviz.studies.poisoning.descents import robust_descent, settled_step
-from robustviz.studies.poisoning.tasks import synthetic_task, weights_of
+from robustviz.studies.poisoning.tasks import synthetic_task
 from robustviz.studies.poisoning.trial import Trial
 
 EPS, SEED = 0.1, 1000

@@ -5,8 +5,9 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from robustviz.estimators.descent import descend, filtered_mean, row_gradients
+from robustviz.estimators.sever.rounds import weights_of
 from robustviz.studies.poisoning.descents import LIES, Federation, robust_descent
-from robustviz.studies.poisoning.tasks import bundled_task, split_task, weights_of
+from robustviz.studies.poisoning.tasks import bundled_task, split_task
 from robustviz.studies.poisoning.trial import Trial
 
 

@@ -78,8 +78,12 @@ def run_rounds(
         for group in range(groups.max() + 1):
             rows = groups == group
             scores[rows] = scorer(gradients.of(rows), losses[rows], kept[rows])
-        estimate = np.r_[np.ravel(model.intercept_), np.ravel(model.coef_)]
-        return estimate, Listed(scores, "Gradient score")
+        return weights_of(model), Listed(scores, "Gradient score")
 
     rule = QuotaRule(ALGORITHM, look, ceil(BUDGET * eps * len(groups) / n_rounds), groups)
     return run_filter(Rows(problem.features), rule, max_steps=n_rounds), models
+
+
+def weights_of(model: Any) -> Vector:
+    """A linear model's intercept, then its coefficients."""
+    return np.r_[np.ravel(model.intercept_), np.ravel(model.coef_)]

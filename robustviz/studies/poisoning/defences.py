@@ -7,11 +7,10 @@ import numpy as np
 
 from robustviz.estimators.sever import Sever
 from robustviz.estimators.sever.gradients import Gradients, losses_and_slopes
-from robustviz.estimators.sever.rounds import ROUNDS, Problem, Scorer, run_rounds
+from robustviz.estimators.sever.rounds import ROUNDS, Problem, Scorer, run_rounds, weights_of
 from robustviz.filtering.quota import highest
 from robustviz.records import Mask, Trace, Vector
 from robustviz.studies.poisoning.attacks import Poisoned
-from robustviz.studies.poisoning.tasks import weights_of
 
 RANSAC_TRIALS = 20
 RANSAC_ROWS_PER_COLUMN, RANSAC_MIN_ROWS = 2, 20

@@ -51,10 +51,6 @@ class Task:
         }[name]
 
 
-def weights_of(model: Any) -> Vector:
-    return np.r_[np.ravel(model.intercept_), np.ravel(model.coef_)]
-
-
 def synthetic_task(classifies: bool, n: int, d: int, seed: int) -> Task:
     """Gaussian rows, and a linear signal of variance 1 plus noise."""
     rng = np.random.default_rng(seed)

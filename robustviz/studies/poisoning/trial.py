@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from robustviz.estimators.sever.rounds import weights_of
 from robustviz.records import Vector
 from robustviz.studies.poisoning.attacks import Poisoned, poison
 from robustviz.studies.poisoning.defences import DEFENCES, Defended, defend
-from robustviz.studies.poisoning.tasks import Task, weights_of
+from robustviz.studies.poisoning.tasks import Task
 
 # With no poison, the defences still expect this much, so that their cost on clean data shows.
 WARY_EPS = 0.05

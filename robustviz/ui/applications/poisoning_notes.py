@@ -71,7 +71,8 @@ print(model.support_)  # the rows that it kept"""
 def _code(trial: Trial, source: tuple[str, int]) -> str:
     settings = trial.learner_name, trial.attack, trial.eps, trial.size, trial.seed
     return f"""import robustviz as rv
-from robustviz.studies.poisoning.tasks import bundled_task, weights_of
+from robustviz.estimators.sever.rounds import weights_of
+from robustviz.studies.poisoning.tasks import bundled_task
 from robustviz.studies.poisoning.trial import Trial
 
 task = bundled_task{(*source, trial.seed)}
